@@ -1,0 +1,1 @@
+"""Numerical questions about financial reports, answered with a program anyone can audit."""

@@ -1,0 +1,5 @@
+import sys
+
+from finreason.cli import main
+
+sys.exit(main())

@@ -1,0 +1,33 @@
+"""What comes back for a question."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where one operand of a program stands."""
+
+    text: str  # the operand as the program writes it
+    kind: Literal["cell", "row", "sentence", "question"]
+    context: str  # the cell's row label and column header, or the sentence
+    place: str  # for a person: "table row 3, column 2", "Income!B7"
+    excerpt: int = 0  # index into `Report.excerpts`
+    row: int | None = None
+    column: int | None = None
+    sentence: int | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    answer: float | str | None  # as the program computes it, so 14.1% is 0.141; None when declined
+    display: str  # "14.1%", "$5,119 million", or why it was declined
+    program: str | None  # None when declined
+    confidence: float
+    evidence: tuple[Evidence, ...] = ()
+    steps: tuple[str, ...] = ()  # the program in plain arithmetic: "391,035 − 383,285 = 7,750"
+    facts: tuple[str, ...] = ()  # the retriever's best facts, best first
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "evidence": [vars(item) for item in self.evidence]}

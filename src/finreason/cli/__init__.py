@@ -1,0 +1,66 @@
+"""The command line. A command is a module here with `configure(parser)` and `run(args) -> Outcome`."""
+
+import argparse
+import contextlib
+import importlib
+import json
+import sys
+from collections.abc import Sequence
+
+from finreason.errors import FinreasonError, InputError
+
+# Name, then module and summary. Only the chosen command's module is imported, so --help is quick.
+COMMANDS = {
+    "ask": ("ask", "answer questions about a report"),
+    "predict": ("predict", "answer a whole data set, in the leaderboard format"),
+    "score": ("score", "score predictions against gold labels"),
+    "exec": ("execute", "execute a program"),
+    "validate": ("validate", "check labelled files"),
+    "profile": ("profile", "describe a data set"),
+    "models": ("models", "list, compare, promote and roll back registered models"),
+    "serve": ("serve", "start the HTTP service and its page"),
+    "audit": ("audit", "replay a served answer"),
+    "feedback": ("feedback", "correct answers and add labels"),
+    "monitor": ("monitor", "look for drift in the prediction log or a data set"),
+}
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="finreason",
+        description="Numerical questions about financial reports, answered with a program you can audit.",
+        epilog="Add --json to any command for one JSON object on standard output.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        if words[:1] == [name]:
+            module = importlib.import_module(f"{__name__}.{module_name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status 0 is success, 1 a failed check or gate, 2 bad input."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    as_json = "--json" in words  # taken out here, so that it may stand anywhere
+    try:
+        try:
+            args = _parse([word for word in words if word != "--json"])
+            with contextlib.redirect_stdout(sys.stderr):  # libraries' chatter stays out of the result
+                outcome = args.run(args)
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"this command needs {error.name}: install finreason with its extras, [pipeline,serve]"
+            ) from error
+    except FinreasonError as error:
+        print(f"finreason: {error}", file=sys.stderr)
+        if as_json:
+            print(json.dumps({"ok": False, "error": str(error)}))
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    print(json.dumps(outcome.data, allow_nan=False) if as_json else outcome.text)
+    return 0 if outcome.ok else 1

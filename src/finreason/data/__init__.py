@@ -1,0 +1,1 @@
+"""Records, their readers and the curriculum."""

@@ -1,0 +1,1 @@
+"""Data checks, tracking, the registry, the gate and monitoring."""
