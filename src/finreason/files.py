@@ -70,7 +70,9 @@ def write_json(path: Path, value: Any) -> None:
 def sha256(path: Path) -> str:
     """The digest of a file, or of the names and contents of a folder's files."""
     if path.is_dir():
-        parts = (f"{p.relative_to(path).as_posix()} {sha256(p)}" for p in sorted(path.rglob("*")) if p.is_file())
+        parts = (
+            f"{p.relative_to(path).as_posix()} {sha256(p)}" for p in sorted(path.rglob("*")) if p.is_file()
+        )
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
