@@ -1,0 +1,192 @@
+"""Finding models: a folder, the packaged one, or a version in MLflow's registry.
+
+MLflow is imported only once there is a registry to ask, so answering needs no extra installed.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from finreason.config import home
+from finreason.errors import InputError
+from finreason.files import sha256
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities.model_registry import ModelVersion
+
+MODEL_NAME = "finreason"
+CHAMPION = "champion"
+PACKAGED_NAME = "packaged"
+FORMAT_VERSION = 1  # of a version's tags and files
+BUNDLE_PATH = "model/artifacts/bundle"
+
+_ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
+
+
+@dataclass(frozen=True)
+class ResolvedModel:
+    folder: Path
+    version: str  # "3", "packaged" or a folder's absolute path: `resolve_model` takes each of them back
+
+
+@dataclass(frozen=True)
+class Version:
+    number: str
+    run_id: str
+    created: str
+    tags: dict[str, str]
+
+    @property
+    def sample(self) -> bool:
+        """Whether it was trained on the generated sample."""
+        return self.tags.get("data") == "sample"
+
+
+def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / 'mlflow.db'}"
+
+
+def exists() -> bool:
+    return bool(os.environ.get("MLFLOW_TRACKING_URI")) or (home() / "mlflow.db").exists()
+
+
+@contextmanager
+def connect() -> Iterator["MlflowClient"]:
+    """A client, with MLflow's failures as errors that a user can read. Creates a missing SQLite registry."""
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        yield _client(tracking_uri(), os.getpid())
+    except (MlflowException, SQLAlchemyError) as error:
+        place = "MLFLOW_TRACKING_URI" if os.environ.get("MLFLOW_TRACKING_URI") else home() / "mlflow.db"
+        raise InputError(f"the registry ({place}) cannot be used: {str(error).splitlines()[0]}") from error
+
+
+@cache
+def _client(uri: str, process: int) -> "MlflowClient":
+    from filelock import FileLock
+    from mlflow import MlflowClient
+
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{home()}: cannot be used as FINREASON_HOME: {error.strerror}") from error
+    with FileLock(home() / "mlflow.lock"):  # two processes creating MLflow's tables at once break them
+        client = MlflowClient(uri, uri)
+        client.search_registered_models(max_results=1)
+    return client
+
+
+def _version(found: "ModelVersion") -> Version:
+    if int(found.tags.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+        raise InputError(f"version {found.version} was registered by a newer finreason; upgrade to use it")
+    created = datetime.fromtimestamp(found.creation_timestamp // 1000, UTC).isoformat()
+    return Version(str(found.version), found.run_id or "", created, dict(found.tags))
+
+
+def find(spec: str) -> Version | None:
+    """The version with this number or alias."""
+    if not exists():
+        return None
+    with connect() as client:
+        from mlflow.exceptions import MlflowException
+
+        try:
+            if spec.isdecimal():
+                return _version(client.get_model_version(MODEL_NAME, spec)) if len(spec) < 10 else None
+            return _version(client.get_model_version_by_alias(MODEL_NAME, spec.removeprefix("@")))
+        except MlflowException as error:
+            if error.error_code in _ABSENT:
+                return None
+            raise
+
+
+def get(spec: str) -> Version:
+    version = find(spec)
+    if version is None:
+        raise InputError(
+            f"{spec}: no registered version has this number or alias; see `finreason models list`"
+        )
+    return version
+
+
+def versions() -> list[Version]:
+    """Every version, oldest first."""
+    if not exists():
+        return []
+    with connect() as client:
+        found = client.search_model_versions(f"name = '{MODEL_NAME}'")
+        return sorted(map(_version, found), key=lambda version: int(version.number))
+
+
+def champion_version() -> str | None:
+    champion = find(CHAMPION)
+    return champion.number if champion else None
+
+
+def download(version: Version, path: str) -> Path:
+    """A local copy of a file or folder that was stored at registration. Those never change, so it is kept."""
+    target = home() / "cache" / version.run_id / path
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with connect() as client, tempfile.TemporaryDirectory(dir=target.parent) as draft:
+            try:
+                os.rename(client.download_artifacts(version.run_id, path, draft), target)
+            except OSError as error:
+                if not target.exists():  # otherwise another process was quicker
+                    raise InputError(
+                        f"version {version.number}: {path} cannot be fetched: {error}"
+                    ) from error
+    return target
+
+
+def attach(version: Version, file: Path, folder: str) -> None:
+    """Keep a file with a version, among its run's artifacts."""
+    with connect() as client:
+        client.log_artifact(version.run_id, str(file), folder)
+
+
+def set_tag(version: Version, key: str, value: str) -> None:
+    with connect() as client:
+        client.set_model_version_tag(MODEL_NAME, version.number, key, value)
+
+
+def bundle_folder(version: Version) -> Path:
+    folder = download(version, BUNDLE_PATH)
+    if sha256(folder) != version.tags.get("bundle_sha256"):
+        shutil.rmtree(folder, ignore_errors=True)  # a damaged copy is fetched again next time
+        raise InputError(f"version {version.number}: its files differ from those that were registered")
+    return folder
+
+
+def resolve_model(spec: str | None = None) -> ResolvedModel:
+    """A bundle's folder, a version or an alias. With none, the champion, else the packaged model."""
+    if not spec:
+        version = find(CHAMPION)
+    elif spec == PACKAGED_NAME:
+        version = None
+    elif not spec.isdecimal() and Path(spec).is_dir():
+        return ResolvedModel(Path(spec).absolute(), str(Path(spec).absolute()))
+    else:
+        version = find(spec)
+        if version is None:
+            raise InputError(
+                f"{spec}: not a folder, a registered version or an alias; see `finreason models list`"
+            )
+    if version is not None:
+        return ResolvedModel(bundle_folder(version), version.number)
+    from finreason.models.bundle import PACKAGED
+
+    return ResolvedModel(PACKAGED, PACKAGED_NAME)
