@@ -16,6 +16,7 @@ from finreason.data.records import Page, Record, load_records
 from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes
 
+BENCHMARKS = ("finqa", "convfinqa")
 SPLITS = ("train", "dev", "test")
 
 

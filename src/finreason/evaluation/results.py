@@ -1,0 +1,103 @@
+"""One result for each question: all that summaries, the gate and comparisons need."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Protocol
+
+from finreason.answering.answer import Answer
+from finreason.data.records import Record, Turn
+from finreason.errors import InputError, ProgramError
+from finreason.evaluation.scoring import mark, require_labels
+from finreason.files import parse_json, read_bytes, write_text
+from finreason.program import parse
+
+FORMAT_VERSION = 1
+
+
+class Predictor(Protocol):
+    def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]: ...
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str  # the turn's
+    record: str
+    source: str
+    page: str
+    right: bool  # by execution
+    program_right: bool = False
+    confidence: float = 0.0
+    stage: str | None = None
+    steps: int = 0  # of the gold program
+    facts_from: str = "none"  # where the gold facts stand: "table", "text", "both" or "none"
+    turn: int | None = None  # from 0; None for a single question
+    gold_facts: int = 0
+    found_at_3: int = 0  # gold facts among the retriever's first 3
+    found_at_5: int = 0
+    question: str = ""
+    program: str | None = None
+    gold_program: str | None = None
+
+
+def evaluate(answerer: Predictor, records: Sequence[Record], gold_facts: bool = False) -> list[Result]:
+    """Answer from retrieved facts and the model's own earlier answers, unless `gold_facts` is set."""
+    require_labels(records, "evaluation data")
+    return judge(records, answerer.predict(records, gold_facts=gold_facts))
+
+
+def judge(records: Sequence[Record], answers: Sequence[Sequence[Answer]]) -> list[Result]:
+    results = []
+    for record, replies in zip(records, answers, strict=True):
+        for index, (turn, reply) in enumerate(zip(record.turns, replies, strict=True)):
+            right, program_right = mark(reply.program, record, index) or (False, False)
+            gold = set(turn.evidence)
+            kinds = {fact.partition("_")[0] for fact in gold}
+            results.append(
+                Result(
+                    id=record.turn_id(index),
+                    record=record.id,
+                    source=record.source,
+                    page=record.page.id,
+                    right=right,
+                    program_right=program_right,
+                    confidence=float(reply.confidence),
+                    stage=record.stage,
+                    steps=_steps(turn),
+                    facts_from="both" if len(kinds) > 1 else next(iter(kinds), "none"),
+                    turn=index if record.conversational else None,
+                    gold_facts=len(gold),
+                    found_at_3=len(gold.intersection(reply.facts[:3])),
+                    found_at_5=len(gold.intersection(reply.facts[:5])),
+                    question=turn.question,
+                    program=reply.program,
+                    gold_program=turn.program,
+                )
+            )
+    return results
+
+
+def _steps(turn: Turn) -> int:
+    try:
+        return len(parse(turn.program or "").steps)
+    except ProgramError:
+        return 0
+
+
+def save_results(path: Path, results: Iterable[Result]) -> None:
+    lines = (json.dumps({"format_version": FORMAT_VERSION, **asdict(r)}, allow_nan=False) for r in results)
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def load_results(path: Path) -> list[Result]:
+    results = []
+    for number, line in enumerate(read_bytes(path).splitlines(), 1):
+        fields = parse_json(line, path, number)
+        try:
+            if (version := fields.pop("format_version")) != FORMAT_VERSION:
+                raise InputError(f"{path}: line {number}: format version {version} needs a newer finreason")
+            results.append(Result(**fields))
+        except (AttributeError, KeyError, TypeError) as error:
+            raise InputError(f"{path}: line {number}: not an evaluation result ({error!r})") from error
+    return results
