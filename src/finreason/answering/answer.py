@@ -28,6 +28,7 @@ class Answer:
     evidence: tuple[Evidence, ...] = ()
     steps: tuple[str, ...] = ()  # the program in plain arithmetic: "391,035 − 383,285 = 7,750"
     facts: tuple[str, ...] = ()  # the retriever's best facts, best first
+    excerpt: int | None = None  # the excerpt that came closest, even when declined
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "evidence": [vars(item) for item in self.evidence]}

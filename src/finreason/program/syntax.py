@@ -76,6 +76,11 @@ def reference(operand: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def can_name_row(label: str) -> bool:
+    """The FinQA evaluator cannot read a label with brackets, so the language has none."""
+    return bool(label) and "(" not in label and ")" not in label
+
+
 def parse(source: str | Sequence[str]) -> Program:
     """Read `subtract(5, 3), divide(#0, 3)` or `["subtract(", "5", "3", ")", "EOF"]`."""
     if isinstance(source, str):
@@ -102,7 +107,7 @@ def _steps_of_text(text: str) -> Iterator[Step]:
         if not opening:
             raise ProgramError(f"character {position + 1}: expected an operation, such as add(1, 2)")
         name, start = opening[1], opening.end()
-        # A row's label may hold commas and brackets, so its end is found from the "none" after it.
+        # A row's label may hold commas, so its end is found from the "none" after it.
         if name in OPERATORS and OPERATORS[name].on_row and (row_end := _ROW_END.search(text, start)):
             operands, position = [text[start : row_end.start()], "none"], row_end.end()
         else:
@@ -142,6 +147,8 @@ def _checked(index: int, step: Step) -> Step:
         raise ProgramError(f"step {index}: unknown operation {step.op!r}; use one of {', '.join(OPERATORS)}")
     if not step.operands and reference(step.left) is not None:
         raise ProgramError(f"step {index}: {step.op} takes a row's label, not the result {step.left}")
+    if not step.operands and not can_name_row(step.left):
+        raise ProgramError(f"step {index}: a row's label cannot be empty or hold brackets; use its cells")
     for operand in step.operands:
         earlier = reference(operand)
         if earlier is not None and earlier >= index:
