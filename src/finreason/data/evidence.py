@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from finreason.data.mangled import unmangled
 from finreason.data.records import Page, Record
 from finreason.errors import ProgramError
 from finreason.numeric import find_numbers, literal_value
@@ -114,7 +115,7 @@ def _index(page: Page) -> _Index:
         words[fact := f"table_{number}"] = header | _words(" ".join(row))
         for column, cell in enumerate(row):
             note(fact, cell, 0.0 if number and column else _LABEL)
-    for number, sentence in enumerate(page.sentences):
+    for number, sentence in enumerate(map(unmangled, page.sentences)):
         words[fact := f"text_{number}"] = _words(sentence)
         note(fact, sentence, _SENTENCE)
     counts = Counter(word for found in words.values() for word in found)

@@ -9,7 +9,7 @@ from typing import Protocol
 from finreason.answering.answer import Answer
 from finreason.data.records import Record, Turn
 from finreason.errors import InputError, ProgramError
-from finreason.evaluation.scoring import mark, require_labels
+from finreason.evaluation.scoring import labelled, mark, require_labels
 from finreason.files import parse_json, read_bytes, write_text
 from finreason.program import parse
 
@@ -51,6 +51,8 @@ def judge(records: Sequence[Record], answers: Sequence[Sequence[Answer]]) -> lis
     results = []
     for record, replies in zip(records, answers, strict=True):
         for index, (turn, reply) in enumerate(zip(record.turns, replies, strict=True)):
+            if not labelled(turn):
+                continue  # it is there as context for a later turn
             right, program_right = mark(reply.program, record, index) or (False, False)
             gold = set(turn.evidence)
             kinds = {fact.partition("_")[0] for fact in gold}

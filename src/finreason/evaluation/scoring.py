@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finreason.data.benchmarks import BENCHMARKS
-from finreason.data.records import Record
+from finreason.data.records import Record, Turn
 from finreason.errors import InputError, ProgramError
 from finreason.files import read_json
 from finreason.program import equivalent, execute, parse
@@ -45,19 +45,23 @@ def mark(predicted: Prediction, record: Record, index: int) -> tuple[bool, bool]
     return result == answer, equivalent(gold, program)
 
 
+def labelled(turn: Turn) -> bool:
+    return turn.answer is not None or turn.program is not None
+
+
 def require_labels(records: Sequence[Record], where: str) -> None:
+    """Earlier turns of a conversation may be unlabelled context. They are not scored."""
     for record in records:
-        for index, turn in enumerate(record.turns):
-            if turn.answer is None and turn.program is None:
-                raise InputError(f"{where}: {record.turn_id(index)} has no label to score against")
+        if not labelled(record.turns[-1]):
+            raise InputError(f"{where}: {record.id} has no label to score against")
 
 
 def score(predictions: dict[str, Prediction], records: Sequence[Record]) -> Score:
-    names = [record.turn_id(index) for record in records for index in range(len(record.turns))]
+    scored = [(r, [index for index, turn in enumerate(r.turns) if labelled(turn)]) for r in records]
+    names = [record.turn_id(index) for record, indices in scored for index in indices]
     missing = sum(name not in predictions for name in names)
     marks = [
-        [mark(predictions.get(record.turn_id(index)), record, index) for index in range(len(record.turns))]
-        for record in records
+        [mark(predictions.get(r.turn_id(index)), r, index) for index in indices] for r, indices in scored
     ]
     valid = [found for turns in marks for found in turns if found]
     conversations = [turns for record, turns in zip(records, marks, strict=True) if record.conversational]

@@ -75,4 +75,5 @@ def _from_columns(columns: dict[str, Any]) -> Table:
         raise Malformed("`table` must map each column header to its cells by row label")
     labels = dict.fromkeys(label for column in columns.values() for label in column)
     body = ((label, *(fields.cell(column.get(label)) for column in columns.values())) for label in labels)
-    return (("", *columns), *body) if columns else ()
+    corner = "item" if "" in columns else ""  # a second blank header would pass for a duplicate column
+    return ((corner, *columns), *body) if columns else ()

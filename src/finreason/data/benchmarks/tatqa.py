@@ -40,7 +40,7 @@ def _tidy(rows: Table) -> tuple[Table, tuple[str, ...]]:
     table, sections, section = [header], [""], ""
     for label, *cells in grid[depth:]:
         if any(cells):
-            table.append((label, *map(_value, cells)))
+            table.append((label, *map(plain_value, cells)))
             sections.append(section)
         else:
             section = label.rstrip(":")
@@ -50,10 +50,12 @@ def _tidy(rows: Table) -> tuple[Table, tuple[str, ...]]:
 def _starts_body(row: list[str]) -> bool:
     if row[0] and not any(row[1:]):
         return not row[0].startswith("(")  # a group's heading, unless it is "(in millions)"
-    return any(literal_value(value := _value(cell)) is not None and not is_year(value) for cell in row[1:])
+    return any(
+        literal_value(value := plain_value(cell)) is not None and not is_year(value) for cell in row[1:]
+    )
 
 
-def _value(cell: str) -> str:
+def plain_value(cell: str) -> str:
     bare = re.sub(r"[\s$€£,]", "", cell).replace("−", "-")
     if bare.strip("%") in ("-", "–", "—"):
         return ""
