@@ -1,8 +1,10 @@
 """A user's file once it is read: pages for the model, and where each of their values came from."""
 
 from dataclasses import dataclass
+from dataclasses import fields as dataclass_fields
+from typing import Any
 
-from finreason.data.records import Page, Table
+from finreason.data.records import Page, Table, page_from_dict
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,32 @@ class Report:
     name: str
     sha256: str
     excerpts: tuple[Excerpt, ...]
+    notes: tuple[str, ...] = ()  # for the user: what the reader assumed or left out
+
+
+def report_from_dict(fields: dict[str, Any]) -> Report:
+    """The inverse of `report_to_dict`, after a trip through JSON."""
+    excerpts = tuple(
+        Excerpt(
+            page_from_dict(item["page"]),
+            item["title"],
+            shown=tuple(map(tuple, item["shown"])),
+            places=tuple(map(tuple, item["places"])),
+            units=tuple(map(tuple, item["units"])),
+            sentence_places=tuple(item["sentence_places"]),
+        )
+        for item in fields["excerpts"]
+    )
+    return Report(fields["name"], fields["sha256"], excerpts, tuple(fields["notes"]))
+
+
+def report_to_dict(report: Report) -> dict[str, Any]:
+    """As `dataclasses.asdict`, without copying every cell."""
+    excerpts = [
+        {
+            **vars(item),
+            "page": {field.name: getattr(item.page, field.name) for field in dataclass_fields(Page)},
+        }
+        for item in report.excerpts
+    ]
+    return {"name": report.name, "sha256": report.sha256, "excerpts": excerpts, "notes": report.notes}

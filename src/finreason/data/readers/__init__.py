@@ -1,0 +1,118 @@
+"""Users' files as `Report`s. A format's reader gives blocks, and `excerpts` makes the same of them all.
+
+A format's library is imported only when a file needs it.
+"""
+
+import hashlib
+import re
+from pathlib import Path, PurePath
+
+from finreason.data.readers import limits
+from finreason.data.readers.blocks import Block, Grid
+from finreason.data.readers.delimited import find_separator, read_delimited
+from finreason.data.readers.excerpts import make_excerpts
+from finreason.data.readers.figures import decimal_mark, figure
+from finreason.data.readers.text import read_text
+from finreason.data.report import Excerpt, Report
+from finreason.errors import InputError
+
+_FORMATS = "CSV, TSV, XLSX, HTML, PDF, Markdown or text"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_HTML = re.compile(
+    r"<(!doctype html|html|body)\b|<table\b[^>]*>\s*<(tr|thead|tbody|caption|colgroup)\b", re.I
+)
+
+
+def read_report(path: Path | str) -> Report:
+    path = Path(path)
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    return _read(path.name, content, str(path))
+
+
+def read_report_bytes(name: str, content: bytes) -> Report:
+    """The content decides the format where it can, and otherwise the name's extension."""
+    return _read(name, content, name)
+
+
+def _read(name: str, content: bytes, where: str) -> Report:
+    name = name.encode(errors="replace").decode()
+    notes: list[str] = []
+    try:
+        limits.check(len(content), limits.FILE_BYTES, "bytes")
+        if not content.strip():
+            raise InputError("the file is empty")
+        excerpts = _excerpts(name, content, notes)
+        if not excerpts:
+            raise InputError("holds no figures to ask about")
+    except InputError as error:
+        raise InputError(f"{where}: {str(error).removeprefix(f'{name}: ')}") from error
+    return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes))
+
+
+def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...]:
+    suffix, separator = PurePath(name).suffix.lower(), ""
+    if b"%PDF-" in content[:1024]:
+        from finreason.data.readers.pdf import read_pdf
+
+        blocks, scanned = read_pdf(content)
+        if scanned:
+            notes.append(f"Pages with pictures and no text were not read: {', '.join(map(str, scanned))}.")
+    elif content.startswith(b"PK\x03\x04"):
+        from finreason.data.readers.xlsx import read_xlsx
+
+        blocks = read_xlsx(content)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("an old or password-protected Office file; save it as XLSX without a password")
+    elif suffix in (".pdf", ".xlsx", ".xlsm"):
+        raise InputError(f"not a real {suffix[1:].upper()} file: it is damaged, or has the wrong extension")
+    elif suffix == ".json":
+        from finreason.data.readers.record import read_record
+
+        return (read_record(name, content),)
+    else:
+        blocks, separator = _text_blocks(suffix, _decode(content))
+    cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
+    limits.check(len(cells), limits.CELLS, "cells")
+    mark, assumed = decimal_mark(
+        filter(None, (figure(c.text) for c in cells if not c.typed)), separator == ";"
+    )
+    if assumed:
+        notes.append(
+            f"No figure shows which mark is the decimal one; {assumed.digits} was read as "
+            f"{assumed.value(mark)}."
+        )
+    return make_excerpts(name, blocks, mark)
+
+
+def _decode(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    text = str(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best() or "")
+    if not text or len(re.findall("[\x00-\x08\ufffd]", text[:2000])) > 100:
+        raise InputError(f"not a report that can be read; use {_FORMATS}, in UTF-8, UTF-16 or Windows-1252")
+    return text
+
+
+def _text_blocks(suffix: str, text: str) -> tuple[list[Block], str]:
+    markdown = suffix in (".md", ".markdown")
+    tabular = suffix in (".csv", ".tsv", ".tab")
+    if suffix in (".html", ".htm", ".xhtml") or (
+        not markdown and _HTML.search(text[: 200 if tabular else 20_000])
+    ):
+        from finreason.data.readers.html import read_html
+
+        return read_html(text), ""
+    limits.check(len(text), limits.TEXT_CHARACTERS, "characters")
+    limits.check(max(text.count("\n"), text.count("\r")), limits.LINES, "lines")
+    if markdown:
+        from finreason.data.readers.markdown import read_markdown
+
+        return read_markdown(text), ""
+    separator, share = find_separator(text)
+    if (tabular and share) or (separator != "|" and share >= 0.6 and not re.search(r"\S {2,}[\d$(]", text)):
+        return read_delimited(text, separator), separator
+    return read_text(text), ""

@@ -1,0 +1,51 @@
+"""What every format is first read into: paragraphs, and grids of cells as the file lays them out."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces and no invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    text: str  # tidy, and never empty
+    left: float  # its extent across the grid, in columns, characters or points
+    right: float
+    place: str = ""  # where the format has a name for it: "Income!B7"
+    indent: float = 0
+    typed: bool = False  # stored as a number, so "." is certainly the decimal point
+
+
+Row = list[Cell]  # empty for a blank row
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[Row]
+    place: str
+    spans: bool = False  # a header's extent is known to cover all of its columns, as in HTML
+    drawn: bool = False  # extents are where the ink is, as in a PDF, and not numbered columns
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    place: str
+    heading: bool | None = None  # None where the format does not say
+    margin: bool = False  # next to a page break, where running heads and page numbers stand
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The start of a worksheet: nothing before it describes anything after it."""
+
+    name: str
+
+
+Block = Grid | Paragraph | Sheet

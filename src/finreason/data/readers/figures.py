@@ -1,0 +1,148 @@
+"""A cell's text as a number, however it is signed, grouped, footnoted or abbreviated."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+CURRENCY = r"(?:US|AU?|CA?|HK|NZ|S|R)?\$|[€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK"
+SCALES = {
+    **dict.fromkeys(("k", "thousand", "thousands"), "thousand"),
+    **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions"), "million"),
+    **dict.fromkeys(("b", "bn", "billion", "billions"), "billion"),
+    **dict.fromkeys(("tn", "trillion", "trillions"), "trillion"),
+}
+FOOTNOTE = rf"(?:\((?:\d{{1,2}}|[a-z])\)|\[(?:\d{{1,2}}|[a-z])\]|[*†‡{SUPERSCRIPTS}⁽⁾])"
+
+_SYMBOLS = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_MINUS = r"\-−–‒‐‑"  # for use in a character class
+_FIGURE = re.compile(
+    rf"""(?P<before>(?:(?:[(+{_MINUS}]|{CURRENCY})\ ?){{0,3}})
+    (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?:[.,]\d+)?|\d[\d.,]*(?<=\d)|[.,]\d+)
+    (?P<exponent>[eE][+-]?\d{{1,2}})?
+    (?P<after>(?:\ ?(?:[)%x×{_MINUS}]|{CURRENCY}|(?i:{"|".join(SCALES)}|pts?|bps|years|yrs)\b)){{0,3}})
+    (?P<note>(?:[ ,]?{FOOTNOTE}){{0,6}})""",
+    re.VERBOSE | re.ASCII,
+)
+_CURRENCY = re.compile(CURRENCY)
+_NOTHING = re.compile(
+    rf"(?:{CURRENCY})? ?(?:[—―{_MINUS}]+|\*+|n/?[am]|n\.[am]\.?|nil|nan|null|none"
+    rf"|#[a-z/0]+[!?]?) ?(?:%|{CURRENCY})?",
+    re.IGNORECASE,
+)
+_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?")
+_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    digits: str  # with the points and commas of the file
+    negative: bool = False
+    exponent: int = 0
+    currency: str = ""
+    scale: str = ""
+    percent: bool = False
+    measure: bool = False  # 2.5x, 40 bps, 6.9 years: not an amount on the table's scale
+    year: bool = False  # a bare number that could be a year
+
+    @property
+    def mark(self) -> str:
+        """The decimal mark that the digits prove, or "" for 1250 and 1,250, which prove none."""
+        if self.digits.isdigit() or self.ambiguous:
+            return ""
+        return "." if _POINT.fullmatch(self.digits) else ","
+
+    @property
+    def decimals(self) -> int:
+        return (
+            len(self.digits.rpartition(self.mark)[2])
+            if self.mark and self.digits.count(self.mark) == 1
+            else 0
+        )
+
+    @property
+    def ambiguous(self) -> bool:
+        return _EITHER.fullmatch(self.digits) is not None
+
+    def value(self, mark: str) -> Decimal:
+        """`mark` is the decimal mark of the file. It settles what 1,250 and 1.250 mean."""
+        mark = self.mark or mark
+        number = Decimal(self.digits.replace("," if mark == "." else ".", "").replace(",", "."))
+        return (-number if self.negative and number else number).scaleb(self.exponent)
+
+
+def currency_in(text: str) -> str:
+    found = _CURRENCY.search(text)
+    return _SYMBOLS.get(found[0], found[0]) if found else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def _parse(text: str) -> Figure | None:
+    match = _FIGURE.fullmatch(text.removeprefix("'"))
+    if not match:
+        return None
+    digits = re.sub("[ '’]", "", match["digits"])
+    signs = match["before"] + match["after"]
+    if not (_POINT.fullmatch(digits) or _COMMA.fullmatch(digits)) or (")" in signs and "(" not in signs):
+        return None
+    word = re.search("[a-z]+", _CURRENCY.sub("", match["after"]).lower())
+    if word and word[0] in ("years", "yrs") and digits.isdigit():  # "5 years" heads a column
+        return None
+    return Figure(
+        digits,
+        negative=re.search(f"[({_MINUS}]", signs) is not None,
+        exponent=int(match["exponent"][1:]) if match["exponent"] else 0,
+        currency=currency_in(signs),
+        scale=SCALES.get(word[0], "") if word else "",
+        percent="%" in signs,
+        measure="×" in signs or (word is not None and word[0] not in SCALES),
+        year=not signs and re.fullmatch(r"(19[5-9]\d|20\d\d)(\.0)?", match["digits"]) is not None,
+    )
+
+
+def figure(text: str) -> Figure | None:
+    return _parse(text) if len(text) <= 40 else None
+
+
+def is_nothing(text: str) -> bool:
+    """A dash, "n/a" or a spreadsheet error: it stands where a figure would."""
+    return len(text) <= 12 and _NOTHING.fullmatch(text) is not None
+
+
+def is_amount(text: str) -> bool:
+    found = figure(text)
+    return found is not None and not found.year
+
+
+def is_year(text: str) -> bool:
+    found = figure(text)
+    return found is not None and found.year
+
+
+def plain_value(text: str) -> str:
+    """One cell by itself, where the decimal mark is a point: "$(1,250)" is "-1250" and "—" is ""."""
+    found = figure(text.strip())
+    if found is None or found.scale:
+        return "" if is_nothing(text.strip()) else text
+    return f"{found.value('.'):f}{'%' * found.percent}"
+
+
+def decimal_mark(figures: Iterable[Figure], semicolons: bool) -> tuple[str, Figure | None]:
+    """The file's decimal mark, and an example if it had to be assumed.
+
+    Figures such as 12.5 or 1.234,5 settle it. Without any, it is a point, except in a file separated by
+    semicolons, as spreadsheets write where the mark is a comma: there 1.250 is taken as 1250.
+    """
+    found = list(figures)
+    marks = [item.mark for item in found]
+    if any(marks):
+        return ("," if marks.count(",") > marks.count(".") else "."), None
+    doubtful = [item for item in found if item.ambiguous]
+    if not (semicolons and doubtful):
+        return ".", None
+    dotted = "." in doubtful[0].digits
+    ungrouped = any(item.digits.isdigit() and len(item.digits) > 3 and not item.year for item in found)
+    return ("," if dotted != ungrouped else "."), doubtful[0]

@@ -1,0 +1,175 @@
+"""Finding tables and paragraphs among lines of positioned text, as a PDF or a text file has them."""
+
+import re
+from dataclasses import dataclass, replace
+
+from finreason.data.readers import units
+from finreason.data.readers.blocks import Block, Grid, Paragraph, Row
+from finreason.data.readers.figures import figure, is_amount, is_nothing
+from finreason.data.readers.split import glue
+from finreason.data.readers.wording import looks_like_heading
+
+_UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as|through))$")
+_BETWEEN = 6  # lines without figures that a table may hold in a row
+_HEADER = 10
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: Row  # runs of words with no wide gap inside
+    place: str
+    gap: float  # blank space above it, in lines
+    margin: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(cell.text for cell in self.cells)
+
+
+def _values(line: Line) -> Row:
+    """The figures of a line that looks like a table's row."""
+    cells = glue(line.cells)
+    values = [cell for cell in cells[1:] if figure(cell.text) or is_nothing(cell.text)]
+    if not any(is_amount(cell.text) or is_nothing(cell.text) for cell in values):
+        return []
+    wordy = sum(len(cell.text) for cell in cells[1:] if cell not in values)
+    return (
+        values
+        if wordy < 25 * len(values) and (values[-1] is cells[-1] or len(values) > 1 or wordy < 12)
+        else []
+    )
+
+
+def _joined(first: str, second: str) -> str:
+    return first + second if re.search(r"\w-$", first) else f"{first} {second}"
+
+
+def _unwrap(lines: list[Line], edge: float) -> list[Row]:
+    """Rows, with a label that runs over several lines made whole."""
+    rows: list[Row] = []
+    for line in lines:
+        cells, last = line.cells, rows[-1] if rows else []
+        if len(last) == 1 and last[0].left < edge / 2 + lines[0].cells[0].left / 2 and cells[0].right < edge:
+            label, start = last[0].text, cells[0].text
+            runs_on = (
+                _UNFINISHED.search(label)
+                or label.count("(") > label.count(")")
+                or re.match(r"[a-z(](?![A-Z])", start)
+            )
+            full = last[0].right - last[0].left > 0.7 * (edge - last[0].left) and cells[0].left > last[0].left
+            if (
+                (runs_on or (full and len(label) > 45))
+                and not label.endswith(":")
+                and line.gap < 0.9
+                and not units.only_declares_units(label)
+            ):
+                rows[-1] = [replace(last[0], text=_joined(label, start)), *cells[1:]]
+                continue
+        rows += [[]] * (line.gap >= 0.9) + [cells]
+    return rows
+
+
+def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]:
+    """The lines of the table whose first row of figures is `first`, and where its values begin."""
+    edge = _values(lines[first])[0].left
+    last = first
+    for index in range(first + 1, len(lines)):
+        cells = lines[index].cells
+        if values := _values(lines[index]):
+            last, edge = index, min(edge, values[0].left)
+            continue
+        crosses = cells[0].left < (edge + lines[first].cells[0].left) / 2 and cells[0].right > edge
+        sentence = len(cells) == 1 and cells[0].text.endswith(".")
+        lone = len(cells) == 1 and index == last + 1 and is_amount(cells[0].text) and cells[0].right > edge
+        if lone and not lines[index].margin:
+            last = index
+        elif (
+            (crosses and len(cells[0].text) > 40)
+            or sentence
+            or index - last > _BETWEEN
+            or lines[index].gap > 2.5
+        ):
+            break
+    middle = (edge + min(line.cells[0].left for line in lines[first : last + 1])) / 2
+    top, headed = first, False
+    for index in range(first - 1, max(floor, first - _HEADER) - 1, -1):
+        cells = lines[index].cells
+        over_values = cells[-1].left > middle and cells[-1].right > edge
+        if lines[index + 1].gap > 2.5 or (
+            cells[0].left < middle and cells[0].right > edge and len(cells[0].text) > 30
+        ):
+            break
+        if over_values:
+            top, headed = index, True
+        elif headed or cells[-1].text.endswith("."):
+            break
+    if not headed and first > floor and lines[first - 1].cells[-1].right < edge and lines[first].gap < 0.9:
+        top = first - 1
+    return top, last + 1, edge
+
+
+def _paragraphs(lines: list[Line]) -> list[Block]:
+    width = max((line.cells[-1].right - line.cells[0].left for line in lines), default=0)
+    found: list[tuple[list[str], Line]] = []
+    closed = True
+    for line in lines:
+        text = line.text
+        if closed or line.gap > 0.35 or line.margin:
+            found.append(([text], line))
+        else:
+            found[-1][0].append(_joined(found[-1][0].pop(), text) if found[-1][0][-1].endswith("-") else text)
+        short = line.cells[-1].right - line.cells[0].left < 0.7 * width or len(text) < 50
+        title = len(found[-1][0]) == 1 and looks_like_heading(text) and not _UNFINISHED.search(text)
+        closed = line.margin or (short and (title or text.endswith((".", ":", ")"))))
+    return [Paragraph(" ".join(parts), line.place, margin=line.margin) for parts, line in found]
+
+
+def _by_order(rows: list[Row]) -> list[Row]:
+    """Where every row has all its cells, their order says more than their ragged positions."""
+    widths = {len(row) for row in rows if any(is_amount(cell.text) for cell in row)}
+    if len(widths) != 1 or any(1 < len(row) < max(widths) - 1 or len(row) > max(widths) for row in rows):
+        return rows
+    model = next(row for row in rows if any(is_amount(cell.text) for cell in row))
+    if len(model) < 3:
+        return rows
+    shift = max(cell.right for row in rows for cell in row) - model[1].left
+    ragged = any(
+        cell.left >= other.right or cell.right <= other.left
+        for row in rows
+        if len(row) == len(model)
+        for cell, other in zip(row[1:], model[1:], strict=True)
+    )
+    if not ragged or any(len(row) == 1 and row[0].left > model[0].right for row in rows):
+        return rows
+    return [
+        [
+            replace(cell, left=at * shift + model[1].left, right=(at + 1) * shift + model[1].left)
+            if at and len(row) > 1
+            else cell
+            for at, cell in enumerate(row, len(model) - len(row))
+        ]
+        for row in rows
+    ]
+
+
+def _is_chart(lines: list[Line]) -> bool:
+    """The numbers of a chart, on the same lines as the prose beside it or scattered with no labels."""
+    prose = sum(any(cell.text[0].islower() and len(cell.text) > 30 for cell in line.cells) for line in lines)
+    unlabelled = sum(all(is_amount(cell.text) for cell in glue(line.cells)) for line in lines)
+    return len(lines) > 2 and prose + unlabelled > 0.5 * len(lines)
+
+
+def read_lines(lines: list[Line]) -> list[Block]:
+    blocks: list[Block] = []
+    done = index = 0
+    while index < len(lines):
+        if not _values(lines[index]):
+            index += 1
+            continue
+        top, stop, edge = _extent(lines, index, done)
+        if stop - top > 1 and not _is_chart(lines[top:stop]):
+            rows = _by_order([glue(row) for row in _unwrap(lines[top:stop], edge)])
+            blocks += [*_paragraphs(lines[done:top]), Grid(rows, lines[top].place, drawn=True)]
+            done = stop
+        index = stop
+    return blocks + _paragraphs(lines[done:])

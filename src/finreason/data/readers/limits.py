@@ -1,0 +1,18 @@
+"""How much a report may hold. Each limit is checked before the work that it bounds."""
+
+from finreason.errors import InputError
+
+FILE_BYTES = 50_000_000
+UNPACKED_BYTES = 100_000_000
+CELLS = 250_000
+TEXT_CHARACTERS = 10_000_000
+ELEMENTS = 1_000_000
+LINES = 250_000
+PDF_PAGES = 1_000
+COLUMNS = 500
+MARKDOWN_CHARACTERS = 2_000_000
+
+
+def check(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"more than {limit:,} {what}; ask about a smaller part of the report")
