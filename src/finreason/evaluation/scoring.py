@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from finreason.data.benchmarks import BENCHMARKS
 from finreason.data.records import Record, Turn
 from finreason.errors import InputError, ProgramError
 from finreason.files import read_json
@@ -33,8 +32,6 @@ def mark(predicted: Prediction, record: Record, index: int) -> tuple[bool, bool]
         result = execute(program, record.page.table, allow_bare=record.conversational)
     except ProgramError:
         return None
-    if record.source in BENCHMARKS and any("(" in label or ")" in label for label in program.rows()):
-        return None  # the makers' evaluator splits steps at brackets, and so cannot read such a row
     answer = round(turn.answer, 5) if isinstance(turn.answer, float) else turn.answer
     try:
         gold = parse(turn.program or "")

@@ -67,7 +67,7 @@ class Suites:
         batch = self._source.add_dataframe_asset(name).add_batch_definition_whole_dataframe("all")
         definition = self._gx.ValidationDefinition(name=name, data=batch, suite=self._suite(suite))
         outcome = self._context.validation_definitions.add(definition).run(
-            batch_parameters={"dataframe": frame},
+            batch_parameters={"dataframe": frame.map(_inert)},
             expectation_parameters=parameters,
             result_format="COMPLETE",
         )
@@ -85,6 +85,11 @@ class Suites:
             except (self._gx.exceptions.GreatExpectationsError, KeyError, TypeError, ValueError) as error:
                 raise InputError(f"{path}: not a usable suite: {' '.join(str(error).split())}") from error
         return self._suites[name]
+
+
+def _inert(value: Any) -> Any:
+    """Data Docs write unexpected values into their pages unescaped. This keeps a text's length."""
+    return value.replace("<", "＜") if isinstance(value, str) else value
 
 
 def _failure(result: Any, suite: str, frame: pd.DataFrame) -> Failure:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from finreason.data.benchmarks import convfinqa, finqa, tatqa
+from finreason.data.benchmarks import convfinqa, finqa, native, tatqa
 from finreason.data.benchmarks.fields import Malformed
-from finreason.data.records import Page, Record, load_records
+from finreason.data.records import Page, Record
 from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes
 
@@ -60,8 +60,6 @@ def parse_entries(
         try:
             if not isinstance(entry, dict):
                 raise Malformed(f"expected an object, found {type(entry).__name__}")
-            if "format_version" in entry and "turns" in entry:
-                return _named(load_records(path), source), []
             if convfinqa.is_turn(entry):
                 conversations.add(entry)
             else:
@@ -73,6 +71,8 @@ def parse_entries(
 
 
 def _read_entry(entry: dict[str, Any]) -> list[Record]:
+    if "format_version" in entry and "turns" in entry:
+        return [native.read(entry)]
     if "dialogue" in entry and "doc" in entry:
         return [convfinqa.read_cleaned(entry)]
     if "annotation" in entry:
