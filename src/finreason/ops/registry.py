@@ -26,7 +26,13 @@ MODEL_NAME = "finreason"
 CHAMPION = "champion"
 PACKAGED_NAME = "packaged"
 FORMAT_VERSION = 1  # of a version's tags and files
+
+# Among the artifacts of a version's run.
 BUNDLE_PATH = "model/artifacts/bundle"
+CARD = "model_card.html"
+GATE_SET = "evidence/dev.jsonl"
+RESULTS = "evidence/results.jsonl"
+TRAINED_ON = "evidence/trained_on.json"
 
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 

@@ -1,0 +1,45 @@
+"""Fetch, validate and stage the data. Training starts only if the data or its settings are new."""
+
+import os
+from datetime import UTC, datetime
+from typing import Any
+
+from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, final_if_refused, stage
+
+CLOCK = CronTriggerTimetable(
+    os.environ.get("FINREASON_DATA_SCHEDULE") or "0 * * * *", timezone="UTC", run_immediately=True
+)
+
+
+@dag(
+    schedule=AssetOrTimeSchedule(timetable=CLOCK, assets=[CORRECTIONS]),
+    start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    doc_md=__doc__,
+    **DAG_SETTINGS,
+)
+def finreason_data() -> None:
+    @task
+    def collect() -> str:
+        from finreason.ops import scheduled
+
+        return scheduled.collect()
+
+    @task(outlets=[PREPARED], multiple_outputs=False)
+    def curriculum(snapshot: str, outlet_events: Any = None) -> None:
+        from finreason.ops import scheduled
+
+        with final_if_refused():
+            prepared = scheduled.prepare(snapshot)
+        if not prepared.pop("new"):
+            raise AirflowSkipException("The data and the training settings are unchanged: nothing to train.")
+        outlet_events[PREPARED].extra = prepared
+
+    snapshot = collect()
+    for name in ("fetch", "validate"):
+        snapshot = stage.override(task_id=name)(name, snapshot)
+    curriculum(snapshot)
+
+
+finreason_data()

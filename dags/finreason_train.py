@@ -1,0 +1,45 @@
+"""Train APOLLO on the newest prepared data, then evaluate and register it. A retry resumes its checkpoint."""
+
+import os
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+from finreason_wiring import DAG_SETTINGS, PREPARED, REGISTERED, extras, final_if_refused, stage
+
+ON_GPU = {
+    "queue": "gpu",
+    "pool": "finreason_gpu",
+    "retries": 3,
+    "execution_timeout": timedelta(hours=float(os.environ.get("FINREASON_TRAINING_HOURS") or 24)),
+}
+
+
+@dag(schedule=[PREPARED], is_paused_upon_creation=False, doc_md=__doc__, **DAG_SETTINGS)
+def finreason_train() -> None:
+    @task
+    def choose_data(triggering_asset_events: Any = None) -> str:
+        from finreason.ops import scheduled
+
+        offers = [offer for offer in extras(triggering_asset_events, PREPARED) if "snapshot" in offer]
+        if not offers:  # started by hand
+            return scheduled.latest_prepared()
+        if not scheduled.take_up(offers[-1]["recipe"]):  # the newest offer supersedes the others
+            raise AirflowSkipException("A version has been trained on this data with these settings.")
+        return str(offers[-1]["snapshot"])
+
+    @task(outlets=[REGISTERED])
+    def register(snapshot: str, outlet_events: Any = None) -> None:
+        from finreason.ops import scheduled
+
+        with final_if_refused():
+            outlet_events[REGISTERED].extra = {"version": scheduled.register(snapshot)}
+
+    snapshot = choose_data()
+    for name in ("retriever", "generator", "consistency", "bundle", "evaluate"):
+        snapshot = stage.override(task_id=name, **ON_GPU)(name, snapshot)
+    register(snapshot)
+
+
+finreason_train()

@@ -1,0 +1,154 @@
+"""finreason models list | compare | promote | rollback | history | reproduce"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from finreason.cli.output import Outcome
+from finreason.ops import promotion, registry
+from finreason.ops.verdict import Verdict, judge, read_settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    version_help = "a version's number or alias"
+    reason_help = "why, for the history"
+
+    actions.add_parser("list", help="show every version").set_defaults(action=_list)
+
+    compare = actions.add_parser("compare", help="run the gate and move nothing")
+    compare.add_argument("version", help=version_help)
+    compare.add_argument("against", nargs="?", default=registry.CHAMPION, help="default: the champion")
+    compare.set_defaults(action=_compare)
+
+    promote = actions.add_parser("promote", help="make a version the champion if it passes the gate")
+    promote.add_argument("version", help=version_help)
+    promote.add_argument("--force", action="store_true", help="skip the comparison; takes --reason")
+    promote.add_argument("--reason", default="", help=reason_help)
+    promote.set_defaults(action=_promote)
+
+    rollback = actions.add_parser("rollback", help="go back to the champion before this one")
+    rollback.add_argument("--reason", default="no reason was given", help=reason_help)
+    rollback.set_defaults(action=_rollback)
+
+    actions.add_parser("history", help="show who moved the champion, when and why").set_defaults(
+        action=_history
+    )
+
+    reproduce = actions.add_parser(
+        "reproduce", help="restore a version's code, data, parameters and lock files"
+    )
+    reproduce.add_argument("version", help=version_help)
+    reproduce.add_argument("--out", type=Path, help="a new folder; default: finreason-version-N")
+    reproduce.add_argument(
+        "--retrain", action="store_true", help="also train there and compare the predictions"
+    )
+    reproduce.set_defaults(action=_reproduce)
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    outcome: Outcome = args.action(args)
+    return outcome
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _list(args: argparse.Namespace) -> Outcome:
+    champion = registry.champion_version()
+    entries, rows = [], [["version", "registered", "profile", "data", "commit", "gate", "held-out accuracy"]]
+    for version in registry.versions():
+        tags = version.tags
+        accuracy = {
+            k.removeprefix("accuracy."): float(v)
+            for k, v in sorted(tags.items())
+            if k.startswith("accuracy.")
+        }
+        entries.append(
+            {
+                "version": version.number,
+                "champion": version.number == champion,
+                "created": version.created,
+                "run_id": version.run_id,
+                "sample": version.sample,
+                "accuracy": accuracy,
+                **{key: tags.get(key) for key in ("profile", "commit", "gate", "verdict")},
+            }
+        )
+        rows.append(
+            [
+                f"{version.number} (champion)" if version.number == champion else version.number,
+                version.created[:16].replace("T", " "),
+                *(tags.get(key, "-")[:8] for key in ("profile", "data", "commit", "gate")),
+                ", ".join(f"{source} {share:.1%}" for source, share in accuracy.items()),
+            ]
+        )
+    text = (
+        _table(rows) if entries else "No model is registered yet; the packaged one answers. ./run trains one."
+    )
+    return Outcome({"champion": champion, "versions": entries}, text)
+
+
+def _explain(verdict: Verdict) -> str:
+    checks = _table([["pass" if c.passed else "FAIL", c.name, c.detail] for c in verdict.checks])
+    return "\n".join(filter(None, [verdict.summary, checks, verdict.sensitivity, f"Verdict: {verdict.page}"]))
+
+
+def _compare(args: argparse.Namespace) -> Outcome:
+    verdict = judge(registry.get(args.version), registry.get(args.against), read_settings())
+    return Outcome(verdict.to_dict(), _explain(verdict), verdict.passed)
+
+
+def _promote(args: argparse.Namespace) -> Outcome:
+    version = registry.get(args.version)
+    if args.force:
+        move = promotion.force(version, args.reason)
+        return Outcome(
+            {"promoted": True, "champion": move.version}, f"Version {move.version} is now the champion."
+        )
+    verdict = promotion.promote(version, read_settings(), note=args.reason)
+    if verdict is None:
+        text = f"Version {version.number} is the champion already."
+        return Outcome({"promoted": False, "champion": version.number}, text)
+    champion = version.number if verdict.passed else verdict.champion
+    ending = f"Version {champion} {'is now' if verdict.passed else 'stays'} the champion." if champion else ""
+    data = {"promoted": verdict.passed, "champion": champion, "verdict": verdict.to_dict()}
+    return Outcome(data, f"{_explain(verdict)}\n{ending}".strip(), verdict.passed)
+
+
+def _rollback(args: argparse.Namespace) -> Outcome:
+    move = promotion.rollback(args.reason)
+    text = f"Version {move.version} is the champion again, in place of version {move.replaced}."
+    return Outcome({"champion": move.version, "replaced": move.replaced}, text)
+
+
+def _history(args: argparse.Namespace) -> Outcome:
+    moves = promotion.history()
+    rows = [
+        [m.at, m.who, m.action, f"{m.replaced or 'none'} -> {m.version}", " ".join(m.reason.split())]
+        for m in moves
+    ]
+    text = (
+        _table([["when", "who", "action", "champion", "why"], *rows])
+        if moves
+        else "There has been no champion."
+    )
+    return Outcome({"moves": [asdict(move) for move in moves]}, text)
+
+
+def _reproduce(args: argparse.Namespace) -> Outcome:
+    from finreason.ops import reproduce
+
+    version = registry.get(args.version)
+    folder = (args.out or Path(f"finreason-version-{version.number}")).absolute()
+    commit = reproduce.restore(version, folder)
+    data = {"version": version.number, "folder": str(folder), "commit": commit}
+    text = f"Version {version.number} (commit {commit}) is restored in {folder}."
+    if not args.retrain:
+        return Outcome(data, f"{text}\nTo train it again, run `dvc repro evaluate` there.")
+    total, different = reproduce.retrain(version, folder, commit)
+    text += f"\nTrained again, {total - len(different)} of its {total} held-out predictions are the same."
+    return Outcome({**data, "questions": total, "different": different}, text, not different)

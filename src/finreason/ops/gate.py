@@ -1,0 +1,116 @@
+"""The gate's statistics: from two models' results on the same questions to the checks that they decide."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from finreason.config import require
+from finreason.evaluation import Result, paired, slices
+
+POWER = 0.8  # the chance at which a gain counts as one that the gate set could have shown
+
+_Z = NormalDist().inv_cdf
+
+
+@dataclass(frozen=True)
+class GateSettings:
+    alpha: float = 0.025  # the chance of calling an equal model better, over all of the tests for a gain
+    margin: float = 0.02  # the accuracy that the other sources may lose beside a new or changed one
+    slice_alpha: float = 0.025  # the chance of calling some slice of an equal model worse
+    max_latency_ms: float = 2000.0  # for one question, at the 95th percentile
+    approval: bool = False  # the promotion DAG waits for a person
+
+    def __post_init__(self) -> None:
+        require(0 < self.alpha < 0.5, "alpha must be above 0 and below 0.5")
+        require(0 < self.slice_alpha < 0.5, "slice_alpha must be above 0 and below 0.5")
+        require(0 <= self.margin < 1, "margin is a share: 0.02 is 2 points")
+        require(self.max_latency_ms > 0, "max_latency_ms must be above 0")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    questions: int
+    pages: int
+    champion: float
+    challenger: float
+    difference: float
+    low: float
+    high: float
+    won: int
+    lost: int
+    p_value: float  # one-sided, in the direction of the difference
+    detectable: float  # the smallest gain that these questions would show, with chance POWER
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} {100 * self.difference:+.1f} points "
+            f"({100 * self.low:+.1f} to {100 * self.high:+.1f}, {self.questions} questions)"
+        )
+
+
+def _compare(name: str, before: Sequence[Result], after: Sequence[Result], alpha: float) -> Comparison:
+    test = paired(before, after)
+    p_value = test.p_value if test.difference >= 0 else test.p_worse
+    fewest_pages = math.ceil(-math.log2(alpha))  # n pages all go one way by chance once in 2**n
+    detectable = max((_Z(1 - alpha) + _Z(POWER)) * test.standard_error, fewest_pages / test.questions)
+    return Comparison(
+        *(
+            name,
+            test.questions,
+            test.pages,
+            test.baseline,
+            test.candidate,
+            test.difference,
+            test.low,
+            test.high,
+        ),
+        *(len(test.fixed), len(test.broken), p_value, detectable if test.pages >= fewest_pages else 1.0),
+    )
+
+
+def weigh(
+    champion: Sequence[Result],
+    challenger: Sequence[Result],
+    new_sources: Collection[str],
+    settings: GateSettings,
+) -> tuple[list[Check], list[Comparison]]:
+    """`new_sources` are those whose training data the champion did not have, or had otherwise.
+
+    The first comparison is the overall one.
+    """
+    sources = {result.source for result in challenger}
+    new = sorted(sources & set(new_sources)) if len(sources) > 1 else []
+    alpha = settings.alpha / (1 + len(new))
+
+    def on(name: str, chosen: Collection[str]) -> Comparison:
+        before, after = ([r for r in results if r.source in chosen] for results in (champion, challenger))
+        return _compare(name, before, after, alpha)
+
+    gains = [on("overall", sources), *(on(f"new source {source}", [source]) for source in new)]
+    shown = [gain for gain in gains if gain.difference > 0 and gain.p_value <= alpha]
+    detail = "; ".join(map(str, shown or gains))
+    checks = [Check("better", bool(shown), detail if shown else f"no gain was shown: {detail}")]
+    if new and sources - set(new):
+        rest = on("other sources", sources - set(new))
+        within = rest.difference >= -settings.margin
+        margin = f"{'within' if within else 'beyond'} the margin of {100 * settings.margin:g} points"
+        checks.append(Check("holds on the rest", within, f"{rest}: {margin}"))
+        gains.append(rest)
+
+    before, after = slices(champion), slices(challenger)
+    slice_alpha = settings.slice_alpha / len(after)
+    parts = [_compare(name, before[name], after[name], alpha) for name in after]
+    worse = [part for part in parts if part.difference < 0 and part.p_value <= slice_alpha]
+    worse.sort(key=lambda part: (part.p_value, -part.questions))
+    detail = f"{len(worse)} of {len(parts)} slices are significantly worse"
+    checks.append(Check("no slice worse", not worse, "; ".join([detail, *map(str, worse[:3])])))
+    return checks, gains + parts

@@ -1,0 +1,107 @@
+"""MLflow runs. The trainer knows only a listener function."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from finreason.config import home
+from finreason.errors import InputError
+from finreason.ops import registry
+from finreason.ops.project import flatten
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+EXPERIMENT = "finreason"
+
+
+def _experiment(client: "MlflowClient", name: str = EXPERIMENT) -> str:
+    with FileLock(home() / "mlflow.lock"):
+        if found := client.get_experiment_by_name(name):
+            return str(found.experiment_id)
+        # A server keeps artifacts itself. Otherwise MLflow would put them in the working directory.
+        served = registry.tracking_uri().startswith(("http:", "https:"))
+        return client.create_experiment(name, None if served else (home() / "artifacts").as_uri())
+
+
+def find_run(tag: str, value: str) -> Any:
+    """The newest run whose tag holds this digest, or None."""
+    with registry.connect() as client:
+        found = client.search_runs([_experiment(client)], f"tags.{tag} = '{value}'", max_results=1)
+    return found[0] if found else None
+
+
+class Run:
+    def __init__(self, run_id: str) -> None:
+        self.id = run_id
+        self.curve: dict[int, dict[str, float]] = {}
+
+    def log(self, step: int, metrics: dict[str, float]) -> None:
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        with registry.connect() as client:
+            client.log_batch(self.id, [Metric(name, value, now, step) for name, value in metrics.items()])
+
+    def listen(self, step: int, metrics: dict[str, float]) -> None:
+        """Like `log`, but a tracking server that is away for a while does not stop the training."""
+        known = self.curve.setdefault(step, {})
+        if metrics.items() <= known.items():  # a resumed trainer repeats its curve
+            return
+        known.update(metrics)
+        try:
+            self.log(step, metrics)
+        except InputError as error:
+            print(f"finreason: step {step} was not tracked: {error}", file=sys.stderr)
+
+    def tag(self, key: str, value: str) -> None:
+        with registry.connect() as client:
+            client.set_tag(self.id, key, value)
+
+
+@contextmanager
+def tracked(name: str, inputs: str, params: dict[str, Any], tags: dict[str, str]) -> Iterator[Run]:
+    """A run. An unfinished one with the same `inputs` digest is continued, so a resumed job has one curve."""
+    from mlflow.entities import Param
+
+    earlier = find_run("inputs", inputs)
+    with registry.connect() as client:
+        if earlier is not None and earlier.info.status != "FINISHED":
+            run = Run(earlier.info.run_id)
+            client.update_run(run.id, status="RUNNING")
+            for metric in earlier.data.metrics:
+                for point in client.get_metric_history(run.id, metric):
+                    run.curve.setdefault(point.step, {})[metric] = point.value
+        else:
+            tags = {**tags, "inputs": inputs, "mlflow.user": os.environ.get("USER", "")}
+            run = Run(client.create_run(_experiment(client), tags=tags, run_name=name).info.run_id)
+            client.log_batch(
+                run.id, params=[Param(key, str(value)) for key, value in flatten(params).items()]
+            )
+    status = "FAILED"
+    try:
+        yield run
+        status = "FINISHED"
+    finally:
+        with registry.connect() as client:
+            client.set_terminated(run.id, status)
+
+
+def log_monitoring(version: str, folder: Path, metrics: dict[str, float]) -> None:
+    """Keep a monitoring report as a run that the version links to. Does nothing for an unregistered model."""
+    found = registry.find(version) if version.isdecimal() else None
+    if found is None:
+        return
+    with registry.connect() as client:
+        experiment = _experiment(client, f"{EXPERIMENT}-monitoring")
+        run = Run(client.create_run(experiment, tags={"version": version}, run_name=folder.name).info.run_id)
+        run.log(0, metrics)
+        client.log_artifacts(run.id, str(folder))
+        client.set_terminated(run.id)
+    registry.set_tag(found, "monitoring_run", run.id)

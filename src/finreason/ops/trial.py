@@ -1,0 +1,69 @@
+"""Loading a bundle and answering with it in a fresh process, as a server would have to."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from finreason.data.records import Page, Record, Turn, load_records
+from finreason.data.report import Excerpt, Report
+from finreason.errors import CheckFailed, FinreasonError
+from finreason.evaluation import Result, evaluate, load_results, save_results
+from finreason.files import read_json, write_json
+
+_TIMED_QUESTIONS = 40
+_PROBE = Record(
+    "probe",
+    "probe",
+    Page("probe", (("", "2023", "2022"), ("revenue", "$ 120", "$ 100"))),
+    (Turn("what was the change in revenue from 2022 to 2023?"),),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    results: list[Result]
+    latency_ms: float  # for one question on one page, at the 95th percentile
+
+
+def run_trial(bundle: Path, gate_set: Path | None) -> Trial:
+    """With no gate set, answer one question. Raises CheckFailed if the model cannot load or answer."""
+    paths = [str(path.absolute()) for path in (bundle, gate_set) if path]
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run(
+            [sys.executable, "-m", __name__, *paths],
+            cwd=scratch,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise CheckFailed((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
+        results = load_results(Path(scratch, "results.jsonl")) if gate_set else []
+        return Trial(results, read_json(Path(scratch, "latency.json")))
+
+
+def _answer(bundle: Path, gate_set: Path | None = None) -> None:
+    from finreason.answering import Answerer
+
+    answerer = Answerer.load(bundle)
+    records = load_records(gate_set) if gate_set else [_PROBE]
+    times = []
+    for record in [_PROBE, *records[:: max(1, len(records) // _TIMED_QUESTIONS)]]:
+        report = Report(record.id, record.page.digest, (Excerpt(record.page),))
+        start = time.perf_counter()
+        answerer.ask(report, [record.turns[0].question])
+        times.append(1000 * (time.perf_counter() - start))
+    times = sorted(times[1:])  # the first answer only warms up
+    write_json(Path("latency.json"), times[int(0.95 * (len(times) - 1))])
+    if gate_set:
+        save_results(Path("results.jsonl"), evaluate(answerer, records))
+
+
+if __name__ == "__main__":
+    try:
+        _answer(*map(Path, sys.argv[1:]))
+    except FinreasonError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""One module for each stage of dvc.yaml. `run(params)` takes the chosen profile's settings."""

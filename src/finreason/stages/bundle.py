@@ -1,0 +1,27 @@
+"""Join the retriever and the tuned generator, calibrate them, and note what they were made from."""
+
+from pathlib import Path
+from typing import Any
+
+from finreason.data.records import load_records
+from finreason.files import read_json
+from finreason.ops import lineage, project
+from finreason.stages.training import settings_of
+from finreason.training.assemble import BundleSettings, assemble_bundle
+
+
+def run(params: dict[str, Any]) -> None:
+    settings = settings_of(BundleSettings, "bundle", params)
+    here = Path()
+    origin = {
+        "profile": params["profile"],
+        "sample": lineage.is_sample(here),
+        "commit": project.commit(here),
+        "sha256": {
+            **lineage.data_hashes(here, ("train", "holdout")),
+            **read_json(project.RAW_MANIFEST)["files"],
+        },
+    }
+    holdout = load_records(project.PREPARED / "holdout.jsonl")
+    retriever, generator = project.MODELS / "retriever", project.MODELS / "consistency"
+    assemble_bundle(holdout, retriever, generator, settings, origin, project.BUNDLE)

@@ -1,0 +1,59 @@
+"""What the three training stages share: their settings, their data and their tracking."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from finreason.config import build
+from finreason.data.records import Record, load_records
+from finreason.files import sha256, write_text
+from finreason.ops import lineage, project, tracking
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job:
+    train: list[Record]
+    holdout: list[Record]
+    out: Path
+    checkpoints: Path
+    listener: Callable[[int, dict[str, float]], None]
+
+
+def settings_of(kind: type[T], stage: str, params: dict[str, Any]) -> T:
+    return build(kind, params.get(stage, {}), f"{project.PARAMS}: profiles.{params['profile']}.{stage}")
+
+
+@contextmanager
+def job(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[str] = ()) -> Iterator[Job]:
+    """`uses` names the earlier stages whose models this one reads."""
+    here = Path()
+    data = lineage.data_hashes(here, ("train", "holdout"))
+    inputs = lineage.digest([stage, asdict(settings), data, [sha256(project.MODELS / name) for name in uses]])
+    tags = {
+        "profile": params["profile"],
+        "data": "sample" if lineage.is_sample(here) else "real",
+        "commit": project.commit(here),
+        **project.flatten({"sha256": data}),
+    }
+    out = project.MODELS / stage
+    with tracking.tracked(stage, inputs, asdict(settings), tags) as run:
+        train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in data)
+        checkpoints = project.CHECKPOINTS / params["profile"] / stage
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        yield Job(train, holdout, out, checkpoints, run.listen)
+        run.tag(f"made_{stage}", sha256(out))
+    _write_curve(project.CURVES / f"{stage}.csv", run.curve)
+
+
+def _write_curve(path: Path, curve: dict[int, dict[str, float]]) -> None:
+    text = io.StringIO()
+    rows = csv.writer(text, lineterminator="\n")
+    rows.writerow(["step", "loss"])
+    rows.writerows([step, point["loss"]] for step, point in sorted(curve.items()) if "loss" in point)
+    write_text(path, text.getvalue())

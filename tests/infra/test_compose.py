@@ -1,0 +1,43 @@
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+import services
+from project_copy import ROOT, isolated
+
+COMPOSE = ROOT / "infra/compose.yaml"
+
+
+def test_every_secret_is_required_and_generated_anew():
+    first, second = (dict(line.split("=", 1) for line in services.new_secrets().split()) for _ in range(2))
+    assert not set(first.values()) & set(second.values())
+    used = re.findall(r"\$\{(\w+)([^}]*)\}", COMPOSE.read_text())
+    secrets = {(name, rule) for name, rule in used if re.search("PASSWORD|SECRET|KEY|TOKEN", name)}
+    assert secrets == {(name, ":?") for name in first}
+
+
+@pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose")
+def test_compose_accepts_the_file_only_with_secrets(tmp_path):
+    def config(secrets):
+        (tmp_path / "env").write_text(secrets)
+        command = [
+            "docker-compose",
+            "-f",
+            COMPOSE,
+            "--env-file",
+            tmp_path / "env",
+            "config",
+            "--format",
+            "json",
+        ]
+        return subprocess.run(command, env=isolated(tmp_path), capture_output=True, text=True)
+
+    assert "required variable" in config("").stderr
+    done = config(services.new_secrets())
+    assert done.returncode == 0, done.stderr
+    ports = [
+        port for service in json.loads(done.stdout)["services"].values() for port in service.get("ports", ())
+    ]
+    assert {port["host_ip"] for port in ports} == {"127.0.0.1"}
