@@ -83,6 +83,7 @@ class LoggedAnswer:
     history: tuple[str, ...]  # their questions
     answer: Answer
     seconds: float
+    fingerprint: str = ""  # of the bundle: a folder or the packaged model can change under its name
 
     @property
     def excerpt(self) -> int | None:
@@ -136,6 +137,7 @@ def logged_answer(row: Any) -> LoggedAnswer:
         history=tuple(content["history"]),
         answer=Answer(**fields),
         seconds=row.seconds,
+        fingerprint=content.get("fingerprint", ""),
     )
 
 
@@ -143,6 +145,7 @@ def answer_row(logged: LoggedAnswer) -> dict[str, Any]:
     """A row for `ANSWERS`."""
     content = {
         "report_name": logged.report_name,
+        "fingerprint": logged.fingerprint,
         "earlier": logged.earlier,
         "history": logged.history,
         "answer": logged.answer.to_dict(),
@@ -251,6 +254,7 @@ class PredictionLog:
         channel: str = "serve",
         seconds: float = 0.0,
         earlier: Sequence[LoggedAnswer] = (),
+        fingerprint: str = "",
     ) -> list[LoggedAnswer]:
         """Store consecutive turns of one conversation. `earlier` are its turns so far."""
         turns = list(earlier)
@@ -269,6 +273,7 @@ class PredictionLog:
                     history=tuple(turn.answer.question for turn in turns),
                     answer=answer,
                     seconds=seconds / len(answers),
+                    fingerprint=fingerprint,
                 )
                 connection.execute(ANSWERS.insert(), answer_row(logged))
                 turns.append(logged)
