@@ -1,1 +1,39 @@
-"""Numerical questions about financial reports, answered with a program anyone can audit."""
+"""Numerical questions about financial reports, answered with a program anyone can audit.
+
+>>> import finreason
+>>> report = finreason.read_report("income.csv")
+>>> finreason.load_model().ask(report, ["How much did revenue grow in 2024?"])[0].display
+
+The names in `__all__` are the whole Python interface. Everything in the submodules is internal.
+"""
+
+from collections.abc import Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Protocol
+
+from finreason.answering.answer import Answer, Evidence
+from finreason.data.report import Report
+from finreason.errors import FinreasonError
+
+__all__ = ["Answer", "Evidence", "FinreasonError", "Model", "Report", "load_model", "read_report"]
+
+
+class Model(Protocol):
+    def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
+        """One answer for each question. Several questions are one conversation."""
+
+
+def read_report(path: str | PathLike[str]) -> Report:
+    """Read a CSV, TSV, XLSX, HTML, PDF, Markdown or text file once, for any number of questions."""
+    from finreason.data import readers
+
+    return readers.read_report(Path(path))
+
+
+def load_model(model: str | PathLike[str] | None = None) -> Model:
+    """A bundle's folder, a registered version or an alias. By default the champion, else the packaged model."""
+    from finreason.answering import Answerer
+    from finreason.ops.registry import resolve_model
+
+    return Answerer.load(resolve_model(None if model is None else fspath(model)).folder)

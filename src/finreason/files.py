@@ -76,3 +76,9 @@ def sha256(path: Path) -> str:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """The copies are ordinary files, even where the originals are a cache's read-only links."""
+    with replacing(target) as draft:
+        shutil.copytree(source, draft, copy_function=shutil.copyfile)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
 _IN_TEXT = re.compile(
-    r"(?P<sign>(?<![\w%.)])[-−])?"
+    r"(?=[-−.\d])(?P<sign>(?<![\w%.)])[-−])?"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
     r"(?P<percent> ?%)?"
     # FinQA repeats each percentage and negative in brackets: "5% ( 5 % )", "-23 ( 23 )".

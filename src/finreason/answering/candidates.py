@@ -1,0 +1,63 @@
+"""From a beam of programs to a ranked list of distinct answers."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from finreason.errors import ProgramError
+from finreason.models.choices import Choices
+from finreason.models.decoding import Hypothesis, beam_search
+from finreason.models.generator import Generator
+from finreason.models.spelling import spell
+from finreason.program import Program, Result, execute
+from finreason.program.grammar import Prefix
+
+BATCH = 32
+
+
+@dataclass
+class Candidate:
+    result: Result
+    program: Program  # the likeliest of those that give the result
+    prefix: Prefix
+    votes: list[float]  # each member's probability of the result, over all programs that give it
+
+    @property
+    def probability(self) -> float:
+        return sum(self.votes) / len(self.votes)
+
+
+@dataclass
+class Proposal:
+    choices: Choices
+    candidates: list[Candidate]  # likeliest first
+    refusal: float  # the probability that the page cannot answer
+
+
+def _gather(choices: Choices, hypotheses: list[Hypothesis]) -> Proposal:
+    found: dict[Result, Candidate] = {}
+    refusal = 0.0
+    for hypothesis in hypotheses:
+        if not hypothesis.prefix.steps:
+            refusal = hypothesis.probability
+        elif program := spell(hypothesis.prefix, choices):
+            try:
+                result = execute(program, choices.query.view.page.table, allow_bare=True)
+            except ProgramError:
+                continue
+            blank = Candidate(result, program, hypothesis.prefix, [0.0] * len(hypothesis.scores))
+            votes = found.setdefault(result, blank).votes
+            votes[:] = (vote + math.exp(score) for vote, score in zip(votes, hypothesis.scores, strict=True))
+    return Proposal(choices, sorted(found.values(), key=lambda candidate: -candidate.probability), refusal)
+
+
+def propose(
+    members: Sequence[Generator], queries: Sequence[Choices], beam: int, banned: Sequence[Sequence[int]]
+) -> list[Proposal]:
+    order = sorted(range(len(queries)), key=lambda i: len(queries[i].items))
+    proposals = {}
+    for start in range(0, len(order), BATCH):
+        part = order[start : start + BATCH]
+        beams = beam_search(members, [queries[i] for i in part], beam, [banned[i] for i in part])
+        proposals.update({i: _gather(queries[i], found) for i, found in zip(part, beams, strict=True)})
+    return [proposals[i] for i in range(len(queries))]

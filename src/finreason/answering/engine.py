@@ -1,0 +1,91 @@
+"""Retrieve, offer operands, decode: the steps that every way of asking shares."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from finreason.answering.candidates import Proposal, propose
+from finreason.data.records import Record
+from finreason.models.choices import Reading, offer, select_facts
+from finreason.models.page_view import PageView
+from finreason.models.query import Exchange, Query
+from finreason.models.retriever import score_facts
+from finreason.models.storage import load_design, load_generator, load_retrievers
+from finreason.program.grammar import LOOKUP
+
+_RECORDS_AT_ONCE = 256
+
+
+@dataclass
+class Attempt:
+    proposal: Proposal
+    ranking: list[int]  # the page's facts, best first
+    earlier: Sequence["Attempt"] = ()  # the conversation so far
+
+    @property
+    def query(self) -> Query:
+        return self.proposal.choices.query
+
+    def exchange(self) -> Exchange:
+        best = self.proposal.candidates[:1]
+        return Exchange.of(self.query.question, best[0].program if best else None, self.query.view)
+
+
+@dataclass
+class Request:
+    query: Query
+    allow_lookup: bool = True  # FinQA's scorer takes no bare number
+    facts: Sequence[int] | None = None  # read these and no others
+    hidden: Sequence[int] = ()
+
+
+class Engine:
+    def __init__(self, retriever: Path, generator: Path, beam: int) -> None:
+        self.design, self.beam = load_design(generator), beam
+        pretrained = self.design.encoder.pretrained or load_design(retriever).encoder.pretrained
+        device = torch.device("cuda" if pretrained and torch.cuda.is_available() else "cpu")
+        self.retrievers = load_retrievers(retriever, device)
+        self.members = [load_generator(generator, self.design, m, device) for m in range(self.design.members)]
+
+    def attempt(self, requests: Sequence[Request]) -> list[Attempt]:
+        design = self.design
+        all_scores = score_facts(self.retrievers, [request.query for request in requests])
+        choices = []
+        for request, scores in zip(requests, all_scores, strict=True):
+            facts = request.facts or select_facts(request.query, scores, design.reading or Reading())
+            shown = [fact for fact in facts if fact not in request.hidden]
+            choices.append(offer(request.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
+        banned = [() if request.allow_lookup else (LOOKUP,) for request in requests]
+        proposals = propose(self.members, choices, self.beam, banned)
+        return [
+            Attempt(proposal, np.argsort(-scores, kind="stable").tolist())
+            for proposal, scores in zip(proposals, all_scores, strict=True)
+        ]
+
+    def converse(self, records: Sequence[Record], gold_facts: bool = False) -> Iterator[list[Attempt]]:
+        """Each record's turns, answered in order from the model's own earlier answers.
+
+        No label is read, unless `gold_facts` asks for the labelled evidence in place of retrieval.
+        """
+        for start in range(0, len(records), _RECORDS_AT_ONCE):
+            part = records[start : start + _RECORDS_AT_ONCE]
+            views = {page: PageView(page) for page in {record.page for record in part}}
+            attempts: list[list[Attempt]] = [[] for _ in part]
+            histories: list[tuple[Exchange, ...]] = [() for _ in part]
+            for turn in range(max(len(record.turns) for record in part)):
+                waiting = [i for i, record in enumerate(part) if turn < len(record.turns)]
+                requests = []
+                for i in waiting:
+                    view, asked = views[part[i].page], part[i].turns[turn]
+                    facts = view.find_facts(asked.evidence) if gold_facts else None
+                    requests.append(
+                        Request(Query(view, asked.question, histories[i]), part[i].conversational, facts)
+                    )
+                for i, attempt in zip(waiting, self.attempt(requests), strict=True):
+                    attempt.earlier = tuple(attempts[i])
+                    attempts[i].append(attempt)
+                    histories[i] += (attempt.exchange(),)
+            yield from attempts

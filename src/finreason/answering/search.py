@@ -1,0 +1,108 @@
+"""Finding, among a filing's hundreds of tables and passages, the few that are worth reading."""
+
+import math
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from finreason.data.report import Report
+from finreason.models.page_view import PageView
+from finreason.models.words import Word, loose, split_words
+
+# What a question asks to have done, as opposed to what it is about.
+_ASKING = frozenset(
+    ["average", "calculate", "came", "change", "combined", "come", "company", "compare", "compared", "decline", "decrease", "difference", "drop", "earlier", "end", "ended", "fall", "find", "fiscal", "give", "go", "grow", "grew", "growth", "higher", "highest", "increase", "larger", "lower", "lowest", "many", "me", "over", "percent", "percentage", "portion", "prior", "proportion", "ratio", "represent", "rise", "sum", "tell", "than", "between", "up", "versus", "year"]
+)
+# The lines that a ratio is made of, which a question that names the ratio does not mention.
+_IMPLIED = {
+    "margin": "revenue income",
+    "working capital": "current assets liabilities",
+    "current ratio": "assets liabilities",
+    "tax rate": "income taxes before provision",
+    "free cash": "operating activities",
+    "cash flow": "activities",
+}
+
+
+def _keys(words: list[Word]) -> set[str]:
+    return {
+        name for word in words if word.key for name in (word.key, loose(word.key))[: 1 if word.literal else 2]
+    }
+
+
+class ReportIndex:
+    """Built once for a report. A line is a row with its section, or a sentence that holds a number."""
+
+    def __init__(self, report: Report) -> None:
+        self.views = [PageView(excerpt.page) for excerpt in report.excerpts]
+        self._lines: list[list[tuple[set[str], set[str], bool]]] = []  # its keys, its label's, is it a row?
+        self._around: list[set[str]] = []
+        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        for number, (view, excerpt) in enumerate(zip(self.views, report.excerpts, strict=True)):
+            table = view.table
+            lines = [
+                (_keys(label + section), {loose(word.key) for word in label if word.key}, True)
+                for label, section in zip(table.labels[1:], table.sections[1:], strict=False)
+            ]
+            facts = view.fact_values[table.height :]
+            lines += [
+                (_keys(words), set(), False)
+                for words, values in zip(view.sentences, facts, strict=True)
+                if values
+            ]
+            around = _keys(
+                [*split_words(excerpt.title), *view.caption, *(w for header in table.headers for w in header)]
+            )
+            self._lines.append(lines)
+            self._around.append(around)
+            for key in around.union(*(line[0] for line in lines)):
+                self._holders[key].append(number)
+
+    def _weights(self, questions: list[str]) -> dict[str, float]:
+        """The last question counts in full, and those before it for less."""
+        weights: dict[str, float] = {}
+        for age, question in enumerate(questions[::-1][:4]):
+            text = " ".join(word.form for word in split_words(question))
+            implied = " ".join(words for name, words in _IMPLIED.items() if name in text)
+            for words, factor in ((split_words(question), 1.0), (split_words(implied), 0.6)):
+                for word in words:
+                    if word.key and word.key not in _ASKING:
+                        holders = len(self._holders.get(word.key if word.literal else loose(word.key), ()))
+                        rarity = 1.5 if word.literal else math.log(2 + len(self.views) / (holders + 1))
+                        weights[word.key] = max(weights.get(word.key, 0), rarity * factor * 0.4**age)
+        return weights
+
+    def scores(self, questions: list[str]) -> np.ndarray:
+        """For each excerpt, about the share of the question that two of its lines and its headers cover."""
+        weights = self._weights(questions)
+        names = [(key, loose(key)) for key in weights]
+        worth = np.array(list(weights.values())) / (sum(weights.values()) or 1)
+        asked = {near for _, near in names} | {"~total"}
+        reach: Counter[int] = Counter()
+        for (key, near), value in zip(names, worth.tolist(), strict=True):
+            reach.update(dict.fromkeys(self._holders.get(near) or self._holders.get(key, ()), value))
+
+        def cover(keys: set[str]) -> list[float]:
+            return [
+                1.0 if key in keys else 0.85 * (near in keys and not key[0].isdigit()) for key, near in names
+            ]
+
+        scores = np.zeros(len(self.views))
+        for number, _ in reach.most_common(80):
+            lines = self._lines[number]
+            if not lines:
+                continue
+            # A row counts for more the less its label says that was not asked; a sentence says much else.
+            fit = [
+                0.7 + 0.3 * len(label & asked) / max(len(label), 1) if row else 0.75
+                for _, label, row in lines
+            ]
+            covered = np.array([cover(keys) for keys, _, _ in lines]) * np.array(fit)[:, None]
+            found = np.array(cover(self._around[number])) * [
+                1.0 if key[0].isdigit() else 0.7 for key in weights
+            ]
+            for discount in (1.0, 0.9):
+                options = np.maximum(found, covered * discount)
+                found = options[(options @ worth).argmax()]
+            scores[number] = found @ worth
+        return scores

@@ -1,0 +1,143 @@
+"""Inputs padded into tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from finreason.models.features import STREAM_FEATURES, Inputs
+from finreason.models.items import Link
+
+RELATIONS = 15
+GAP = 6  # empty places between two examples' streams, as wide as the convolutions reach in one layer
+
+
+@dataclass
+class Links:
+    """Few words have any link, so each example lists only its P routes: pairs of a word and a kind of link."""
+
+    weights: Tensor  # [B, C, P] how strongly each route reaches each item
+    routes: Tensor  # [B, P] word * len(Link) + kind
+    sources: Tensor  # the routes of the whole batch, by kind, as indices into the flattened words
+    counts: list[int]  # of each kind in `sources`
+    slots: Tensor  # [B, P] each route's index in `sources`
+
+
+@dataclass
+class Batch:
+    words: Tensor  # [B, Q]
+    word_features: Tensor
+    word_mask: Tensor
+    features: Tensor  # [B, C, F]
+    item_mask: Tensor
+    links: Links
+    relations: Tensor  # [RELATIONS, B, C, C]
+    stream: Tensor  # [S], all the examples' streams end to end
+    stream_features: Tensor
+    stream_mask: Tensor
+    segments: Tensor  # [S] the segment of each word; gaps belong to segment 0
+    anchors: Tensor  # [B, C, 3], counted from 1; 0 for none
+    stream_starts: list[int]
+    texts: list[tuple[list[str], list[str]] | None]
+
+
+def pad(arrays: Sequence[np.ndarray], fill: float = 0) -> np.ndarray:
+    shape = np.max([array.shape for array in arrays], axis=0)
+    padded = np.full((len(arrays), *shape), fill, arrays[0].dtype)
+    for row, array in zip(padded, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return padded
+
+
+def _bits(array: np.ndarray, count: int) -> np.ndarray:
+    return np.unpackbits(array[..., None].view(np.uint8), axis=-1, count=count, bitorder="little")
+
+
+def _links(inputs: Sequence[Inputs], device: torch.device) -> Links:
+    weights, routes = [], []
+    for one in inputs:
+        words, kinds = _bits(np.bitwise_or.reduce(one.links, axis=0), len(Link)).nonzero()
+        hits = (one.links[:, words] >> kinds & 1).astype(np.float32)
+        weights.append(hits / np.sqrt(np.maximum(hits @ (kinds[:, None] == kinds), 1)))
+        routes.append(words * len(Link) + kinds)
+    padded = pad([np.append(route, -1) for route in routes], -1)
+    words, kinds = np.divmod(padded, len(Link))
+    words += np.arange(len(inputs))[:, None] * max(len(one.words) for one in inputs)
+    real = np.flatnonzero(padded >= 0)
+    order = real[np.argsort(kinds.flat[real], kind="stable")]
+    slots = np.full(padded.shape, len(order))
+    slots.flat[order] = np.arange(len(order))
+    return Links(
+        torch.from_numpy(np.pad(pad(weights), ((0, 0), (0, 0), (0, 1)))).to(device),
+        torch.from_numpy(padded.clip(0)).to(device),
+        torch.from_numpy(words.flat[order]).to(device),
+        np.bincount(kinds.flat[real], minlength=len(Link)).tolist(),
+        torch.from_numpy(slots).to(device),
+    )
+
+
+def _relations(places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """[relation, b, i, j]: how item j stands to item i."""
+    row, column, sentence, year, position = (places[..., k] for k in range(5))
+
+    def apart(numbers: np.ndarray, known: np.ndarray) -> np.ndarray:
+        marked = np.where(known, numbers, np.nan).astype(np.float32)
+        return marked[:, None, :] - marked[:, :, None]
+
+    rows, columns, years = apart(row, row >= 0), apart(column, column >= 0), apart(year, year > 0)
+    same_sentence = apart(sentence, sentence >= 0) == 0
+    words, sizes = apart(position, sentence >= 0), apart(np.abs(values), values != 0)
+    return np.stack(
+        [
+            rows == 0,
+            columns == 0,
+            same_sentence,
+            (rows == 0) & (columns == 1) | same_sentence & (words > 0) & (words < 7),
+            (rows == 0) & (columns == -1) | same_sentence & (words < 0) & (words > -7),
+            (columns == 0) & (rows == 1),
+            (columns == 0) & (rows == -1),
+            (rows > 0) | same_sentence & (words > 0),
+            years == 0,
+            years == 1,
+            years == -1,
+            years < 0,
+            sizes == 0,
+            sizes > 0,
+            np.abs(apart(np.log(np.abs(values) + 1e-9), values != 0)) < 0.7,
+        ]
+    )
+
+
+def collate(inputs: Sequence[Inputs], device: torch.device) -> Batch:
+    def tensor(array: np.ndarray, dtype: torch.dtype) -> Tensor:
+        return torch.from_numpy(array).to(device, dtype)
+
+    total = sum(len(one.stream) + GAP for one in inputs)
+    stream, flags, segments = np.zeros(total, np.int64), np.zeros(total, np.uint8), np.zeros(total, np.int64)
+    anchors, starts, word, segment = [], [], 0, 1
+    for one in inputs:
+        span = slice(word, word + len(one.stream))
+        stream[span], flags[span] = one.stream, one.stream_flags
+        segments[span] = np.repeat(np.arange(len(one.lengths)) + segment, one.lengths)
+        anchors.append(np.where(one.anchors < 0, 0, one.anchors + np.array([word + 1, segment, segment])))
+        starts.append(word)
+        word, segment = span.stop + GAP, segment + len(one.lengths)
+    places, values = pad([one.places for one in inputs], -1), pad([one.values for one in inputs])
+    return Batch(
+        tensor(pad([one.words for one in inputs]), torch.long),
+        tensor(pad([one.word_features for one in inputs]), torch.float),
+        tensor(pad([np.ones(len(one.words), bool) for one in inputs]), torch.bool),
+        tensor(pad([one.features for one in inputs]), torch.float),
+        tensor(pad([np.ones(len(one.values), bool) for one in inputs]), torch.bool),
+        _links(inputs, device),
+        tensor(_relations(places, values), torch.float),
+        tensor(stream, torch.long),
+        tensor(_bits(flags, STREAM_FEATURES), torch.float),
+        tensor(segments > 0, torch.bool),
+        tensor(segments, torch.long),
+        tensor(pad(anchors), torch.long),
+        starts,
+        [one.texts for one in inputs],
+    )

@@ -1,0 +1,54 @@
+"""A bundle: retriever, generator, calibration and lineage in one folder, promoted and rolled back together.
+
+    manifest.json           format version, fingerprint, each file's SHA-256, calibration, lineage
+    retriever/, generator/  design.json, member-<n>.safetensors, and encoder/ for a pretrained one
+
+This module does not import torch.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from finreason.errors import InputError
+from finreason.files import read_json, sha256, write_json
+
+FORMAT_VERSION = 1
+PACKAGED = Path(__file__).parent.parent / "packaged"
+PARTS = ("retriever", "generator")
+
+
+def write_manifest(folder: Path, decoding: dict[str, Any], lineage: dict[str, Any]) -> None:
+    """The fingerprint covers what decides the answers, and so leaves the lineage out."""
+    paths = sorted(path for part in PARTS for path in (folder / part).rglob("*") if path.is_file())
+    files = {path.relative_to(folder).as_posix(): sha256(path) for path in paths}
+    fingerprint = hashlib.sha256(json.dumps([files, decoding], sort_keys=True).encode()).hexdigest()[:16]
+    manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
+    write_json(folder / "manifest.json", manifest | decoding | {"lineage": lineage})
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / "manifest.json"
+    if not path.is_file():
+        raise InputError(f"{folder}: not a model bundle: it has no manifest.json")
+    manifest = read_json(path)
+    needed = {"format_version", "fingerprint", "files", "beam", "calibration", "lineage"}
+    if isinstance(manifest, dict) and manifest.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(f"{path}: format version {manifest['format_version']} needs a newer finreason")
+    if (
+        not isinstance(manifest, dict)
+        or not needed <= manifest.keys()
+        or not isinstance(manifest["files"], dict)
+    ):
+        raise InputError(f"{path}: not a bundle's manifest: it must hold {', '.join(sorted(needed))}")
+    return manifest
+
+
+def verify(folder: Path, manifest: dict[str, Any]) -> None:
+    for name, digest in manifest["files"].items():
+        path = folder / name
+        if not path.is_file() or sha256(path) != digest:
+            raise InputError(
+                f"{path}: missing, cut short or changed since the bundle was made; copy it again"
+            )

@@ -1,0 +1,118 @@
+"""Calibrating a trained retriever and generator on held-out pages, and packing them as a bundle."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from finreason.answering.confidence import Calibration, signals_of
+from finreason.answering.engine import Attempt, Engine, Request
+from finreason.config import require
+from finreason.data.records import Record
+from finreason.errors import InputError
+from finreason.files import copy_folder, replacing
+from finreason.models.bundle import write_manifest
+from finreason.models.query import Query
+from finreason.program import Result
+from finreason.training.holdout import result_of
+from finreason.training.lessons import lessons_of
+from finreason.training.synthetic import Tutor
+
+Signals = dict[str, float]
+
+
+@dataclass(frozen=True)
+class BundleSettings:
+    beam: int = 8
+    coverage: float = 0.8  # the share of held-out first questions that are answered rather than declined
+    unanswerable_share: float = 0.1  # expected among the questions that users ask
+    synthetic: int = 600  # questions generated from the held-out pages, half of them unanswerable
+
+    def __post_init__(self) -> None:
+        require(self.beam >= 2, "beam must be at least 2")
+        require(0 < self.coverage <= 1 and 0 < self.unanswerable_share < 1, "a share must be between 0 and 1")
+
+
+def logistic_regression(rows: Sequence[Signals], labels: Sequence[bool], weights: Sequence[float]) -> Signals:
+    """Newton's method, with a penalty that keeps the weights finite on few or one-sided labels."""
+    names = list(rows[0])
+    x, y, w = (
+        np.array([[row[name] for name in names] for row in rows], float),
+        np.array(labels),
+        np.array(weights),
+    )
+    penalty = np.diag([0.05 if name == "bias" else 1.5 for name in names])
+    beta = np.zeros(len(names))
+    for _ in range(40):
+        p = (1 + np.tanh(x @ beta / 2)) / 2
+        beta -= 0.5 * np.linalg.solve(
+            x.T * (w * p * (1 - p)) @ x + penalty, x.T @ (w * (p - y)) + penalty @ beta
+        )
+    return dict(zip(names, beta.round(5).tolist(), strict=True))
+
+
+def calibrate(engine: Engine, holdout: Sequence[Record], settings: BundleSettings) -> Calibration:
+    def marked(attempt: Attempt, answer: Result | None) -> tuple[Signals, bool]:
+        return signals_of(attempt), [c.result for c in attempt.proposal.candidates[:1]] == [answer]
+
+    real = [
+        marked(attempt, turn.answer)
+        for record, attempts in zip(holdout, engine.converse(holdout), strict=True)
+        for turn, attempt in zip(record.turns, attempts, strict=True)
+        if turn.program and attempt.proposal.candidates
+    ]
+    if not real:
+        raise InputError("there are no held-out questions to calibrate on; hold out a larger share of pages")
+    rng, lessons = random.Random(0), lessons_of(holdout)
+    made = [
+        lesson for lesson in Tutor(lessons).lessons(settings.synthetic, rng, 0.5) if not lesson.query.history
+    ]
+    attempts = engine.attempt([Request(lesson.query, hidden=lesson.hidden) for lesson in made])
+    generated = [
+        marked(a, result_of(lesson.program, lesson))
+        for lesson, a in zip(made, attempts, strict=True)
+        if lesson.program
+    ]
+    refusals = [attempt for lesson, attempt in zip(made, attempts, strict=True) if not lesson.program]
+    firsts = [lesson.query for lesson in lessons if not lesson.query.history]
+    swapped = zip(firsts, rng.sample(firsts, len(firsts)), strict=True)
+    refusals += engine.attempt(
+        [Request(Query(other.view, own.question)) for own, other in swapped if other.view is not own.view]
+    )
+
+    rows, rights = zip(*(pair for pair in real + generated if pair[0]), strict=True)
+    weights = [1.0] * len(real) + [0.3] * (len(rows) - len(real))
+    negatives = list(filter(None, map(signals_of, refusals)))
+    each = (
+        sum(weights)
+        * settings.unanswerable_share
+        / (1 - settings.unanswerable_share)
+        / max(len(negatives), 1)
+    )
+    labels = [True] * len(rows) + [False] * len(negatives)
+    answerable = logistic_regression([*rows, *negatives], labels, weights + [each] * len(negatives))
+    right = logistic_regression(rows, rights, weights)
+    opening = [signals for signals, _ in real if not signals["follow_up"]] or [signals for signals, _ in real]
+    confidences = list(map(Calibration(answerable, right, 0.0).confidence, opening))
+    # An answer that is more likely right than wrong is never withheld.
+    return Calibration(
+        answerable, right, round(min(float(np.quantile(confidences, 1 - settings.coverage)), 0.5), 4)
+    )
+
+
+def assemble_bundle(
+    holdout: Sequence[Record],
+    retriever: Path,
+    generator: Path,
+    settings: BundleSettings,
+    lineage: dict[str, Any],
+    out: Path,
+) -> None:
+    calibration = calibrate(Engine(retriever, generator, settings.beam), holdout, settings)
+    with replacing(out) as draft:
+        copy_folder(retriever, draft / "retriever")
+        copy_folder(generator, draft / "generator")
+        write_manifest(draft, {"beam": settings.beam, "calibration": asdict(calibration)}, lineage)

@@ -1,0 +1,121 @@
+"""The generator's supervised objective.
+
+    loss = -log P(program) + side_weight * BCE(is each item an operand?)
+
+At each position the probabilities of all operands with the gold value are summed, since a label does
+not say which of two equal numbers it means. Departures from APOLLO: the side loss; generated
+questions; and an augmented program stands in for its original at random, so epochs keep their length.
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from torch import Tensor
+
+from finreason.config import require
+from finreason.data.records import Record
+from finreason.models.choices import Choices, Reading
+from finreason.models.encoder import EncoderSettings
+from finreason.models.generator import Generator
+from finreason.models.storage import Design, load_retrievers
+from finreason.program.augment import Augmentation, augment
+from finreason.training.holdout import Holdout
+from finreason.training.lessons import STAGES, Lesson, fit_vocabulary, in_batches, lessons_of
+from finreason.training.likelihood import log_likelihoods, offers
+from finreason.training.loop import Listener, LoopSettings, Run, fit
+from finreason.training.members import Job, train_members
+from finreason.training.synthetic import Tutor
+from finreason.training.targets import Target, in_usual_order, target_for
+
+
+@dataclass(frozen=True)
+class GeneratorSettings:
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    loop: LoopSettings = field(default_factory=lambda: LoopSettings(epochs=12, averaging=0.1))
+    reading: Reading = field(default_factory=Reading)
+    synthetic: int = 4000  # questions generated anew for each epoch
+    unanswerable: float = 0.2  # their share that the page cannot answer
+    augmentations: tuple[Augmentation, ...] = ()
+    augmentation_rate: float = 0.25
+    order: Literal["shuffled", "curriculum"] = (
+        "shuffled"  # curriculum: easy to hard, in the first half of the run
+    )
+    side_weight: float = 0.3
+    members: int = 2
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.members > 0 and self.synthetic >= 0, "members must be positive, synthetic not negative")
+        require(0 <= self.unanswerable <= 1 and 0 <= self.augmentation_rate <= 1, "a share must be in [0, 1]")
+
+
+def _target(lesson: Lesson, choices: Choices) -> Target | None:
+    return target_for(choices, lesson.program and in_usual_order(lesson.program), lesson.facts)
+
+
+class SupervisedObjective:
+    def __init__(self, job: Job, seed: int) -> None:
+        self.settings: GeneratorSettings = job.settings
+        self.design, self.seed = job.design, seed
+        self.retrievers = load_retrievers(job.upstream[0], self.settings.loop.pick_device())
+        lessons = lessons_of(job.records)
+        self.tutor = Tutor(lessons)
+        self.real = self._prepare(lessons)
+        self.reachable = len(self.real) / max(len(lessons), 1)
+        self.holdout = Holdout(lessons_of(job.holdout), self.retrievers, job.design)
+
+    def _prepare(self, lessons: Sequence[Lesson]) -> list[tuple[Lesson, Choices, Target]]:
+        offered = zip(lessons, offers(lessons, self.retrievers, self.design, gold=True), strict=True)
+        return [
+            (lesson, choices, target) for lesson, choices in offered if (target := _target(lesson, choices))
+        ]
+
+    def _augmented(self, lesson: Lesson, choices: Choices, rng: random.Random) -> Target | None:
+        settings = self.settings
+        if not (settings.augmentations and lesson.program and rng.random() < settings.augmentation_rate):
+            return None
+        table = lesson.query.view.page.table
+        variant = augment(in_usual_order(lesson.program), rng.choice(settings.augmentations), table, rng)
+        return variant and target_for(choices, variant, lesson.facts)
+
+    def batches(self, epoch: int) -> list[list[Target]]:
+        settings, rng = self.settings, random.Random(f"{self.seed} {epoch}")
+        made = self._prepare(self.tutor.lessons(settings.synthetic, rng, settings.unanswerable))
+        staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
+        groups: list[list[Target]] = [[] for _ in STAGES]
+        for lesson, choices, target in self.real + made:
+            groups[lesson.stage if staged else 0].append(self._augmented(lesson, choices, rng) or target)
+        size = settings.loop.batch_size
+        return [b for group in groups for b in in_batches(group, size, lambda t: len(t.inputs.values), rng)]
+
+    def loss(self, model: Generator, examples: Sequence[Target]) -> Tensor:
+        likelihoods, side = log_likelihoods(model, examples)
+        return self.settings.side_weight * side - likelihoods.mean()
+
+    def measure(self, model: Generator) -> dict[str, float]:
+        return self.holdout.measure(model) | {"train_reachable": self.reachable}
+
+
+def _train(job: Job, member: int, run: Run) -> Generator:
+    model = Generator(job.design.encoder, job.design.vocabulary)
+    fit(model, SupervisedObjective(job, run.seed), job.settings.loop, run)
+    return model
+
+
+def train_generator(
+    train: Sequence[Record],
+    holdout: Sequence[Record],
+    retriever: Path,
+    settings: GeneratorSettings,
+    out: Path,
+    checkpoints: Path,
+    listener: Listener | None = None,
+) -> None:
+    design = Design(
+        settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()), settings.reading
+    )
+    job = Job("generator", _train, design, settings, train, holdout, (retriever,))
+    train_members(job, out, checkpoints, listener)

@@ -1,0 +1,76 @@
+"""A lesson is one labelled query. Every objective starts from lessons."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from finreason.data.records import Page, Record
+from finreason.errors import ProgramError
+from finreason.models.page_view import PageView
+from finreason.models.query import Exchange, Query
+from finreason.models.vocabulary import Vocabulary
+from finreason.models.words import Word, split_words
+from finreason.program import Program, parse
+
+T = TypeVar("T")
+STAGES = ("easy", "medium", "hard")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    query: Query
+    program: Program | None  # None: the page cannot answer the question
+    facts: tuple[int, ...] = ()  # that the program draws on
+    stage: int = 0  # index into STAGES
+    hidden: tuple[int, ...] = ()  # facts that are withheld, to make the question unanswerable
+
+
+def lessons_of(records: Iterable[Record]) -> list[Lesson]:
+    """One for each labelled turn, with the labelled turns before it as its history."""
+    views: dict[Page, PageView] = {}
+    lessons = []
+    for record in records:
+        view = views.get(record.page) or views.setdefault(record.page, PageView(record.page))
+        history: tuple[Exchange, ...] = ()
+        for turn in record.turns:
+            try:
+                program = parse(turn.program or "")
+            except ProgramError:
+                program = None
+            if program:
+                stage = STAGES.index(record.stage or STAGES[0])
+                lessons.append(
+                    Lesson(
+                        Query(view, turn.question, history), program, view.find_facts(turn.evidence), stage
+                    )
+                )
+            history += (Exchange.of(turn.question, program, view),)
+    return lessons
+
+
+def fit_vocabulary(records: Sequence[Record], more: Iterable[str] = ()) -> Vocabulary:
+    def texts() -> Iterator[list[Word]]:
+        yield from map(split_words, more)
+        yield from (split_words(turn.question) for record in records for turn in record.turns)
+        for page in dict.fromkeys(record.page for record in records):
+            cells = [
+                *(page.table[0] if page.table else ()),
+                *(cell for row in page.table[1:] for cell in row[:1]),
+            ]
+            yield from map(split_words, (*cells, *page.sentences))
+
+    return Vocabulary.fit(texts())
+
+
+def in_batches(
+    examples: Sequence[T], size: int, length: Callable[[T], float], rng: random.Random
+) -> list[list[T]]:
+    """Shuffled batches of examples of about the same length, which wastes little on padding."""
+    shuffled = rng.sample(list(examples), len(examples))
+    batches = []
+    for start in range(0, len(shuffled), size * 16):
+        pool = sorted(shuffled[start : start + size * 16], key=length)
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+    rng.shuffle(batches)
+    return batches

@@ -1,0 +1,54 @@
+"""What the supervised and the reinforcement objective share: offering operands, and scoring programs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from finreason.models.batch import pad
+from finreason.models.choices import FIRST_ITEM, Choices, Reading, offer, reads_all, select_facts
+from finreason.models.generator import FORBIDDEN, Generator, Problem
+from finreason.models.retriever import Retriever, score_facts
+from finreason.models.storage import Design
+from finreason.program.grammar import FIRST_OPERAND
+from finreason.training.lessons import Lesson
+from finreason.training.targets import Target
+
+
+def offers(
+    lessons: Sequence[Lesson], retrievers: Sequence[Retriever], design: Design, gold: bool
+) -> list[Choices]:
+    """From the retrieved facts. With `gold`, for training only, missing gold facts displace the worst."""
+    reading = design.reading or Reading()
+    large = [i for i, lesson in enumerate(lessons) if not reads_all(lesson.query, reading)]
+    ranked = dict(zip(large, score_facts(retrievers, [lessons[i].query for i in large]), strict=True))
+    result = []
+    for i, lesson in enumerate(lessons):
+        scores = ranked.get(i, np.zeros(lesson.query.view.fact_count))
+        facts = select_facts(lesson.query, scores, reading, lesson.facts if gold else ())
+        shown = [fact for fact in facts if fact not in lesson.hidden]
+        result.append(offer(lesson.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
+    return result
+
+
+def log_likelihoods(model: Generator, targets: Sequence[Target]) -> tuple[Tensor, Tensor]:
+    """Each target's log-probability, summed over its accepted actions; and the side head's mean loss."""
+    device = model.device
+    problem = Problem.of([t.inputs for t in targets], [t.table for t in targets], device)
+    prefixes, actions, accepted = (
+        torch.from_numpy(pad([getattr(target, name) for target in targets])).to(device)
+        for name in ("prefixes", "actions", "accepted")
+    )
+    scores, used_logits = model(problem, prefixes, actions)
+    chosen = scores.masked_fill(~accepted, FORBIDDEN).logsumexp(-1) * accepted.any(-1)
+    used = np.zeros(used_logits.shape, np.float32)
+    for row, target in zip(used, targets, strict=True):
+        row[target.table[target.actions[target.actions >= FIRST_ITEM] - FIRST_OPERAND, 0].astype(int)] = 1
+    side = torch.nn.functional.binary_cross_entropy_with_logits(
+        used_logits.float(),
+        torch.from_numpy(used).to(device),
+        problem.batch.item_mask.float(),
+        reduction="sum",
+    )
+    return chosen.sum(1), side / len(targets)

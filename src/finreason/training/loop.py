@@ -1,0 +1,217 @@
+"""The one training loop: seeded, resumable, on any device, in one process or under torchrun."""
+
+import math
+import pickle
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import torch
+from torch import Tensor, distributed, nn
+from tqdm import tqdm
+
+from finreason.config import require
+from finreason.errors import InputError
+from finreason.files import replacing
+
+Listener = Callable[[int, dict[str, float]], None]
+
+
+@dataclass(frozen=True)
+class LoopSettings:
+    epochs: int = 10
+    batch_size: int = 16  # examples in one update, over all processes and accumulated parts
+    accumulation: int = 1  # parts that a process splits its share of a batch into, to save memory
+    learning_rate: float = 2e-3
+    pretrained_learning_rate: float = 3e-5  # for a Hugging Face encoder's own weights
+    weight_decay: float = 0.05
+    warmup: float = 0.05  # share of the run; the rate then falls linearly
+    averaging: float = 0.0  # share of the run that a moving average of the weights spans; 0 for none
+    keep: Literal["last", "best"] = "last"  # "best" by the held-out score, the starting point included
+    device: str = "auto"
+    mixed_precision: bool = True  # bfloat16, on a GPU
+    processes: int = 1  # more than one starts torchrun: one for each GPU
+    max_steps: int | None = None  # stop early, to try a configuration out
+    checkpoint_seconds: float = 60.0
+
+    def __post_init__(self) -> None:
+        require(self.epochs >= 0, "epochs cannot be negative")
+        require(
+            min(self.batch_size, self.accumulation, self.processes) > 0, "sizes and counts must be positive"
+        )
+        require(0 < self.warmup < 1 and 0 <= self.averaging < 1, "warmup and averaging are shares of the run")
+
+    def pick_device(self) -> torch.device:
+        if self.device == "auto":
+            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        try:
+            return torch.empty(0, device=self.device).device
+        except (AssertionError, RuntimeError) as error:
+            raise InputError(f"device {self.device} is not available here; use auto or cpu") from error
+
+
+class Objective(Protocol):
+    def batches(self, epoch: int) -> Sequence[Sequence[Any]]:
+        """The same batches whenever it is called with the same epoch."""
+
+    def loss(self, model: Any, examples: Sequence[Any]) -> Tensor:
+        """The mean over the examples."""
+
+    def measure(self, model: Any) -> dict[str, float]:
+        """On held-out pages. The first entry is the score to maximise."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a run keeps its checkpoint, and the digest of everything that it depends on."""
+
+    name: str
+    checkpoint: Path
+    fingerprint: str
+    seed: int
+    listener: Listener
+
+
+def _optimizer(model: nn.Module, settings: LoopSettings) -> torch.optim.Optimizer:
+    groups: dict[tuple[float, float], list[Tensor]] = {}
+    for name, weight in model.named_parameters():
+        rate = settings.pretrained_learning_rate if "backbone." in name else settings.learning_rate
+        groups.setdefault((rate, settings.weight_decay * (weight.ndim > 1)), []).append(weight)
+    return torch.optim.AdamW(
+        [{"params": ws, "peak": rate, "weight_decay": decay} for (rate, decay), ws in groups.items()],
+        betas=(0.9, 0.98),
+        fused=True,
+    )
+
+
+def _restore(run: Run) -> dict[str, Any] | None:
+    if not run.checkpoint.exists():
+        return None
+    try:
+        saved = torch.load(run.checkpoint, map_location="cpu", weights_only=True)
+        if saved["fingerprint"] == run.fingerprint:
+            print(f"{run.name}: resuming from step {saved['progress']['step']}", file=sys.stderr)
+            return saved
+        reason = "it was made from other data, settings or code"
+    except (OSError, RuntimeError, EOFError, KeyError, pickle.UnpicklingError):
+        reason = "it is damaged"
+    print(f"{run.name}: refusing {run.checkpoint}, because {reason}; starting afresh", file=sys.stderr)
+    return None
+
+
+def _copy(model: nn.Module) -> dict[str, Tensor]:
+    return {name: weight.detach().clone() for name, weight in model.state_dict().items()}
+
+
+def _backward(model: nn.Module, objective: Objective, batch: Sequence[Any], settings: LoopSettings) -> float:
+    """Leaves the gradient of the whole batch's mean loss in every process."""
+    rank, world = (
+        (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
+    )
+    device = next(model.parameters()).device
+    total = torch.zeros((), device=device)
+    for index in range(settings.accumulation):
+        if part := batch[rank::world][index :: settings.accumulation]:
+            with torch.autocast(
+                device.type, torch.bfloat16, settings.mixed_precision and device.type == "cuda"
+            ):
+                loss = objective.loss(model, part) * len(part) / len(batch)
+            loss.backward()
+            total += loss.detach()
+    if world > 1:
+        for weight in model.parameters():
+            weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
+            distributed.all_reduce(weight.grad)
+        distributed.all_reduce(total)
+    return total.item()
+
+
+def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run) -> None:
+    """Train `model` in place. It ends in evaluation mode, with the weights that `settings.keep` names."""
+    rank = distributed.get_rank() if distributed.is_initialized() else 0
+    model.to(settings.pick_device())
+    optimizer = _optimizer(model, settings)
+    live = model.state_dict()
+    average = _copy(model) if settings.averaging else live
+    best: dict[str, Tensor] = {}
+    progress: dict[str, Any] = {
+        "epoch": 0,
+        "batch": 0,
+        "step": 0,
+        "loss": 0.0,
+        "score": -math.inf,
+        "curve": [],
+    }
+
+    def measure(metrics: dict[str, float]) -> None:
+        nonlocal best
+        training_weights = _copy(model)
+        model.load_state_dict(average)
+        held_out = objective.measure(model.eval())
+        score = next(iter(held_out.values()), 0.0)
+        if settings.keep == "best" and score > progress["score"]:
+            best, progress["score"] = _copy(model), score
+        model.load_state_dict(training_weights)
+        progress["curve"].append((progress["step"], metrics | held_out))
+        run.listener(*progress["curve"][-1])
+
+    def save() -> None:
+        if rank == 0:
+            state = {"model": live, "average": average, "best": best, "optimizer": optimizer.state_dict()}
+            with replacing(run.checkpoint) as draft, draft.open("wb") as stream:
+                torch.save({**state, "progress": progress, "fingerprint": run.fingerprint}, stream)
+
+    if saved := _restore(run):
+        model.load_state_dict(saved["model"])
+        optimizer.load_state_dict(saved["optimizer"])
+        for name, weight in average.items():
+            weight.copy_(saved["average"][name])
+        best, progress = saved["best"], saved["progress"]
+        for point in progress["curve"]:
+            run.listener(*point)
+    elif settings.keep == "best":
+        measure({})
+
+    saved_at = time.monotonic()
+    while progress["epoch"] < settings.epochs and progress["step"] != settings.max_steps:
+        batches = objective.batches(progress["epoch"])
+        model.train()
+        title = f"{run.name} {progress['epoch'] + 1}/{settings.epochs}"
+        pace = 0.2 if sys.stderr.isatty() else 30.0
+        for batch in tqdm(
+            batches[progress["batch"] :], title, mininterval=pace, maxinterval=60, disable=rank > 0
+        ):
+            # Seeding each step makes a resumed run the same as one that was never stopped.
+            torch.manual_seed(hash((run.seed, progress["step"], rank)) % 2**63)
+            done = (progress["epoch"] + (progress["batch"] + 0.5) / len(batches)) / settings.epochs
+            for group in optimizer.param_groups:
+                group["lr"] = group["peak"] * min(done / settings.warmup, (1 - done) / (1 - settings.warmup))
+            optimizer.zero_grad()
+            loss = _backward(model, objective, batch, settings)
+            if not math.isfinite(loss):
+                raise InputError(
+                    f"{run.name}: the loss is {loss} at step {progress['step']}; lower learning_rate"
+                )
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+            optimizer.step()
+            progress.update(
+                batch=progress["batch"] + 1, step=progress["step"] + 1, loss=progress["loss"] + loss
+            )
+            if settings.averaging:
+                span = min(settings.averaging * settings.epochs * len(batches), progress["step"] / 4)
+                for name, weight in average.items():
+                    if weight.is_floating_point():
+                        weight.lerp_(live[name], 1 / max(span, 1))
+            if progress["step"] == settings.max_steps:
+                break
+            if time.monotonic() - saved_at > settings.checkpoint_seconds:
+                save()
+                saved_at = time.monotonic()
+        measure({"loss": progress["loss"] / max(progress["batch"], 1)})
+        progress.update(epoch=progress["epoch"] + 1, batch=0, loss=0.0)
+        save()
+    model.load_state_dict(best or average)
+    model.eval()

@@ -1,0 +1,118 @@
+"""Draws generated lessons, answerable and not."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from finreason.errors import ProgramError
+from finreason.models.query import Exchange, Query
+from finreason.models.words import split_words, years_of
+from finreason.program import execute, parse
+from finreason.training.lessons import STAGES, Lesson
+from finreason.training.synthetic.questions import Asked, Asker
+from finreason.training.synthetic.sheets import Sheet, table_sheet, text_sheet
+from finreason.training.synthetic.statements import invent
+
+_QUESTIONS_PER_STATEMENT = 12
+_PARTS = [
+    "products",
+    "services",
+    "americas",
+    "europe",
+    "asia pacific",
+    "licensing",
+    "subscriptions",
+    "domestic",
+]
+
+
+class Tutor:
+    def __init__(self, real: Sequence[Lesson]) -> None:
+        self.real = [lesson for lesson in real if not lesson.query.history]
+        self.views = list(dict.fromkeys(lesson.query.view for lesson in real))
+
+    @staticmethod
+    def wording() -> Iterator[str]:
+        """A spread of the generated language, for the vocabulary."""
+        rng = random.Random(0)
+        for _ in range(100):
+            sheet = invent(rng, _PARTS, ())
+            yield from (*sheet.view.page.table[0], *(series.name for series in sheet.series))
+            for _ in range(5):
+                yield from (
+                    asked.question
+                    for asked in (Asker(sheet, rng).single(), *Asker(sheet, rng).conversation())
+                )
+
+    @cached_property
+    def _tables(self) -> list[Sheet]:
+        return list(filter(None, map(table_sheet, self.views)))
+
+    @cached_property
+    def _texts(self) -> list[Sheet]:
+        return list(filter(None, map(text_sheet, self.views)))
+
+    def lessons(self, count: int, rng: random.Random, unanswerable: float = 0.0) -> list[Lesson]:
+        if not count or not self.views:
+            return []
+        names = [
+            s.name for sheet in self._tables for s in sheet.series if s.whole and len(s.name.split()) < 4
+        ]
+        parts = names + _PARTS * (len(names) // 30 + 1)
+        statements = [
+            invent(rng, parts, rng.choice(self.views).page.post_text[: rng.choice([0, 0, 2, 4])])
+            for _ in range(count // (3 * _QUESTIONS_PER_STATEMENT) + 1)
+        ]
+        pools = [statements] * 7 + [self._tables or statements] * 9 + [self._texts or statements] * 4
+        lessons: list[Lesson] = []
+        refusals = round(count * unanswerable)
+        while len(lessons) < count - refusals:
+            sheet = rng.choice(rng.choice(pools))
+            asker = Asker(sheet, rng)
+            lessons += _lessons(sheet, asker.conversation() if rng.random() < 0.15 else [asker.single()])
+        for _ in range(3 * refusals):
+            if len(lessons) < count and (
+                refusal := self._refusal(rng.choice(rng.choice(pools)), rng.choice(pools), rng)
+            ):
+                lessons.append(refusal)
+        return lessons
+
+    def _refusal(self, sheet: Sheet, others: list[Sheet], rng: random.Random) -> Lesson | None:
+        view, kind = sheet.view, rng.random()
+        if kind < 0.25:  # a year that the page does not have
+            question = Asker(sheet, rng, rng.choice([-9, -5, -4, -3, -2, -1, 1, 2, 3])).single().question
+            dated = {period.year for series in sheet.series for period in series.figures}
+            missing = set(years_of(split_words(question))) - dated
+            return Lesson(Query(view, question), None) if missing and any(dated) else None
+        if kind < 0.6:  # a line that the page does not have, beside its neighbours
+            asked = Asker(sheet, rng).single()
+            figure = rng.choice(asked.figures)
+            value = abs(float(figure.literal.rstrip("%"))) / (100 if figure.literal.endswith("%") else 1)
+            stating = [f for f in range(view.table.height, view.fact_count) if value in view.fact_values[f]]
+            return Lesson(Query(view, asked.question), None, hidden=(figure.fact, *stating))
+        if kind < 0.75:  # a question about another sheet, in this one's years
+            other = rng.choice(others)
+            years = [max(p.year for series in one.series for p in series.figures) for one in (sheet, other)]
+            asker = Asker(other, rng, years[0] - years[1] if all(years) else 0)
+            related = any(s.name in asker.x.name or asker.x.name in s.name for s in sheet.series)
+            related |= any(s.role for s in sheet.series) and any(s.role for s in other.series)
+            return None if related else Lesson(Query(view, asker.single().question), None)
+        real = rng.choice(self.real)  # a real question about another report
+        same_company = real.query.view.page.id.split("/")[0] == view.page.id.split("/")[0]
+        return None if same_company else Lesson(Query(view, real.query.question), None)
+
+
+def _lessons(sheet: Sheet, turns: list[Asked]) -> list[Lesson]:
+    lessons = []
+    history: tuple[Exchange, ...] = ()
+    for asked in turns:
+        try:
+            program = parse(asked.program)
+            execute(program, sheet.view.page.table, allow_bare=True)
+        except ProgramError:
+            break
+        facts = tuple(sorted({figure.fact for figure in asked.figures}))
+        stage = min(len(program.steps) // 2, len(STAGES) - 1)
+        lessons.append(Lesson(Query(sheet.view, asked.question, history), program, facts, stage))
+        history += (Exchange.of(asked.question, program, sheet.view),)
+    return lessons

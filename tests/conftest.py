@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+os.environ.update(
+    DO_NOT_TRACK="1",
+    DVC_NO_ANALYTICS="1",
+    GX_ANALYTICS_ENABLED="false",
+    MLFLOW_DISABLE_TELEMETRY="true",
+    EVIDENTLY_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test sees the developer's own registry or log."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("FINREASON_HOME", str(folder))
+    for name in ("MLFLOW_TRACKING_URI", "FINREASON_DATABASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("FINREASON_DATA"):
+        pytest.skip("FINREASON_DATA is not set")
+    return Path(os.environ["FINREASON_DATA"]).absolute()
+
+
+@pytest.fixture(scope="session")
+def tiny_bundle(tmp_path_factory):
+    """Really trained, on the generated sample."""
+    from tiny import train_bundle
+
+    return train_bundle(tmp_path_factory.mktemp("tiny"))
