@@ -50,8 +50,8 @@ def with_evidence(record: Record) -> Record:
 def derive_evidence(page: Page, questions: list[str], program: Program) -> tuple[str, ...]:
     """Where an operand stands in several facts, prefer few facts in all, and those like the question."""
     index = _index(page)
-    weights = {word: 0.5 for question in questions[:-1] for word in _words(question)}
-    weights |= dict.fromkeys(_words(questions[-1]), 1.0)
+    weights = {word: 0.5 for question in questions[:-1] for word in content_words(question)}
+    weights |= dict.fromkeys(content_words(questions[-1]), 1.0)
     weights = {word: weight * index.rarity.get(word, 0) for word, weight in weights.items()}
     total = math.fsum(weights.values()) or 1.0
 
@@ -94,7 +94,7 @@ def _constants(program: Program) -> list[str]:
     return [text for step in program.steps for text in step.operands if text.startswith("const_")]
 
 
-def _words(text: str) -> frozenset[str]:
+def content_words(text: str) -> frozenset[str]:
     return frozenset(word.rstrip("s")[:6] for word in _WORD.findall(text.lower()) if word not in _FILLER)
 
 
@@ -110,13 +110,13 @@ def _index(page: Page) -> _Index:
             for size, price in sizes.items():
                 places[size][fact] = min(price, places[size].get(fact, price))
 
-    header = _words(" ".join(page.table[0])) if page.table else frozenset()
+    header = content_words(" ".join(page.table[0])) if page.table else frozenset()
     for number, row in enumerate(page.table):
-        words[fact := f"table_{number}"] = header | _words(" ".join(row))
+        words[fact := f"table_{number}"] = header | content_words(" ".join(row))
         for column, cell in enumerate(row):
             note(fact, cell, 0.0 if number and column else _LABEL)
     for number, sentence in enumerate(map(unmangled, page.sentences)):
-        words[fact := f"text_{number}"] = _words(sentence)
+        words[fact := f"text_{number}"] = content_words(sentence)
         note(fact, sentence, _SENTENCE)
     counts = Counter(word for found in words.values() for word in found)
     return _Index(dict(places), words, {word: math.log(1 + len(words) / n) for word, n in counts.items()})

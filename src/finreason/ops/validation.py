@@ -10,10 +10,10 @@ import pandas as pd
 
 from finreason.config import require
 from finreason.data.benchmarks import Unreadable, parse_entries
-from finreason.data.benchmarks.tatqa import plain_value
 from finreason.data.evidence import with_evidence
 from finreason.data.labels import LabelProblems, label_problems, with_answers
 from finreason.data.profile import traits
+from finreason.data.readers.figures import plain_value
 from finreason.data.records import Record
 from finreason.files import read_bytes
 from finreason.numeric import cell_value

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from finreason.data.benchmarks import fields
+from finreason.data.readers.figures import plain_value
 from finreason.data.records import Page, Record, Table, Turn
 from finreason.data.stated import agrees
 from finreason.errors import ProgramError
@@ -40,7 +41,7 @@ def _tidy(rows: Table) -> tuple[Table, tuple[str, ...]]:
     table, sections, section = [header], [""], ""
     for label, *cells in grid[depth:]:
         if any(cells):
-            table.append((label, *map(plain_value, cells)))
+            table.append((label, *map(_value, cells)))
             sections.append(section)
         else:
             section = label.rstrip(":")
@@ -50,17 +51,13 @@ def _tidy(rows: Table) -> tuple[Table, tuple[str, ...]]:
 def _starts_body(row: list[str]) -> bool:
     if row[0] and not any(row[1:]):
         return not row[0].startswith("(")  # a group's heading, unless it is "(in millions)"
-    return any(
-        literal_value(value := plain_value(cell)) is not None and not is_year(value) for cell in row[1:]
-    )
+    return any(literal_value(value := _value(cell)) is not None and not is_year(value) for cell in row[1:])
 
 
-def plain_value(cell: str) -> str:
-    bare = re.sub(r"[\s$€£,]", "", cell).replace("−", "-")
-    if bare.strip("%") in ("-", "–", "—"):
-        return ""
-    bare = _BRACKETED.sub(r"-\1\2", bare) if bare.startswith("(") else bare
-    return bare if literal_value(bare) is not None else cell
+def _value(cell: str) -> str:
+    """TAT-QA's extraction left spaces inside some figures: `$ (1,250 )`."""
+    joined = plain_value(cell.replace(" ", ""))
+    return joined if not joined or literal_value(joined) is not None else cell
 
 
 def _turn(question: Any, page: Page) -> Turn:

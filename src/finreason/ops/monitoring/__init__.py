@@ -1,0 +1,1 @@
+"""Comparing traffic with a reference, and acting on what is found."""

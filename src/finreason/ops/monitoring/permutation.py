@@ -1,0 +1,53 @@
+"""A two-sample test for rows that come in pages. Whole pages change sides, so its p-values stay true
+however alike a page's questions are, and for windows of any size."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+_DRAWS = (1_000, 20_000)
+_ENOUGH = 10  # with this many extreme draws among the first thousand, the p-value is plainly not small
+_RARE = 0.03  # a category with a smaller share of both samples is not tested by itself
+
+
+def p_value(values: pd.Series, current: pd.Series, page: pd.Series, kind: pd.Series) -> float:
+    """Two-sided, for a difference between the rows where `current` holds and the rest.
+
+    Numbers are compared by rank. Categories are compared one at a time, with Bonferroni's correction.
+    Rows are only ever compared with rows of their own `kind`, so a change in the mix is no difference.
+    """
+    if pd.api.types.is_numeric_dtype(values):
+        scores = values.groupby(kind).rank().div(values.groupby(kind).transform("size") + 1).to_frame()
+    else:
+        scores = pd.get_dummies(values, dtype=float)
+        scores = scores.loc[:, scores.groupby(current).mean().max() >= _RARE]
+    scores = scores - scores.groupby(kind).transform("mean")
+    pages = scores.groupby([current, page])  # sorted, so the current pages come last
+    means, sizes = pages.mean().to_numpy(), pages.size().to_numpy()[:, None]
+
+    # The mean of a page with few questions varies more. Put all pages on one scale before they swap.
+    within = ((scores - pages.transform("mean")) ** 2).sum().to_numpy() / max(len(scores) - len(means), 1)
+    between = np.maximum(means.var(axis=0) - within * np.mean(1 / sizes), 0)
+    weights = 1 / (between + within / sizes + 1e-12)
+    standard = np.sqrt(weights) * (means - np.average(means, axis=0, weights=weights))
+
+    count = page[current].nunique()
+    observed = standard[-count:].sum(axis=0)
+    for draws in _DRAWS:
+        swapped = _sides(draws, len(means), count) @ standard.astype(np.float32)
+        slack = 1e-3  # ties must count as at least as extreme, in spite of rounding
+        as_extreme = int(
+            min((swapped >= observed - slack).sum(0).min(), (swapped <= observed + slack).sum(0).min())
+        )
+        if as_extreme >= _ENOUGH:
+            break
+    return min(1.0, 2 * (1 + as_extreme * scores.shape[1]) / (1 + draws))
+
+
+@lru_cache(maxsize=4)
+def _sides(draws: int, pages: int, current: int) -> np.ndarray:
+    """For each draw, a row that is 1 for the pages that it calls current."""
+    sides = np.zeros((draws, pages), dtype=np.float32)
+    sides[:, :current] = 1
+    return np.random.default_rng(0).permuted(sides, axis=1, out=sides)

@@ -1,0 +1,102 @@
+"""An assessment as files, as a run in Evidently's workspace, and as a run in MLflow."""
+
+import json
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from filelock import FileLock
+
+from finreason.config import home
+from finreason.files import replacing, write_json, write_text
+from finreason.ops import tracking
+from finreason.ops.corrections.sheets import write_sheet
+from finreason.ops.monitoring.assessment import Assessment
+from finreason.ops.monitoring.observations import COLUMNS
+from finreason.ops.prediction_log import LoggedAnswer
+
+FORMAT_VERSION = 1
+
+_PROJECT = "finreason"
+
+
+def publish(found: Assessment, to_label: list[LoggedAnswer]) -> dict[str, Any]:
+    """Returns what summary.json holds."""
+    now = datetime.now(UTC)
+    folder = home() / "monitoring" / "reports" / f"{now:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "drift": found.verdict == "drift",
+        "verdict": found.verdict,
+        "summary": found.summary,
+        "rows": found.window.rows,
+        "rows_tested": len(found.window.observations),
+        "report": str(folder / "report.html"),
+        "model_version": found.model,
+        "reference": found.reference.name if found.reference else None,
+        "notes": found.notes,
+        "accuracy": found.accuracy,
+        "columns": {
+            item.column: {
+                "drift": item.drifted,
+                "p_value": item.p_value,
+                "now": item.now,
+                "before": item.before,
+            }
+            for item in found.comparison.findings
+        },
+        "to_label": [{"id": logged.id, "question": logged.answer.question} for logged in to_label],
+    }
+    snapshot = found.comparison.snapshot
+    with replacing(folder) as out:
+        write_json(out / "summary.json", summary)
+        write_text(out / "report.html", _page(found, to_label, now))
+        if to_label:
+            write_sheet(out / "to_label.csv", ((logged, None) for logged in to_label))
+        if snapshot:
+            write_text(out / "evidently.html", snapshot.get_html_str(as_iframe=False))
+            write_json(out / "evidently.json", json.loads(snapshot.json(), parse_constant=lambda _: None))
+    if snapshot:
+        _add_to_workspace(snapshot, found.summary)
+    metrics = {"drift": float(found.verdict == "drift"), "rows": found.window.rows}
+    metrics |= {f"accuracy.{name}": value for name, value in found.accuracy.items() if value is not None}
+    metrics |= {f"p_value.{item.column}": item.p_value for item in found.comparison.findings}
+    tracking.log_monitoring(found.model, folder, metrics)
+    return summary
+
+
+def _page(found: Assessment, to_label: list[LoggedAnswer], now: datetime) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("finreason.ops.monitoring", "."), autoescape=True
+    )
+    return environment.get_template("report.html").render(
+        found=found, to_label=to_label, now=now, columns=COLUMNS
+    )
+
+
+def workspace_folder() -> Path:
+    return home() / "monitoring" / "workspace"
+
+
+def _add_to_workspace(snapshot: Any, name: str) -> None:
+    from evidently.sdk.models import PanelMetric
+    from evidently.sdk.panels import bar_plot_panel, line_plot_panel
+    from evidently.ui.workspace import Workspace
+
+    with FileLock(home() / "monitoring" / "workspace.lock"):
+        workspace = Workspace.create(str(workspace_folder()))
+        project = next(iter(workspace.search_project(_PROJECT)), None)
+        if project is None:
+            project = workspace.create_project(_PROJECT, "Drift in the questions that finreason is asked")
+            drifted = PanelMetric(
+                metric="DriftedColumnsCount", metric_labels={"value_type": "count"}, legend="columns"
+            )
+            means = [
+                PanelMetric(metric="MeanValue", metric_labels={"column": column}, legend=column)
+                for column in ("confidence", "declined")
+            ]
+            project.dashboard.add_panel(bar_plot_panel("Columns that drifted", [drifted]))
+            project.dashboard.add_panel(line_plot_panel("Mean confidence and share declined", means))
+        workspace.add_run(project.id, snapshot, name=name)

@@ -1,0 +1,104 @@
+"""Observations from the prediction log or a data set, in bounded time and memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sql
+from tqdm import tqdm
+
+from finreason.data.records import Record, page_share
+from finreason.data.report import Excerpt, Report
+from finreason.evaluation.scoring import labelled, mark
+from finreason.ops.corrections.sheets import IMPORTED
+from finreason.ops.monitoring.observations import Observation, measure, unit_of
+from finreason.ops.prediction_log import ANSWERS, FEEDBACK, PredictionLog, logged_answer
+
+if TYPE_CHECKING:
+    from finreason.answering import Answerer
+
+_MOST_REPORTS = 600  # each has to be loaded, and may be a whole filing
+
+
+@dataclass(frozen=True)
+class Window:
+    name: str
+    rows: int  # all that it holds; `observations` may be a sample
+    observations: list[Observation]
+    verdicts: Sequence[bool] = ()  # every label or piece of feedback in it
+
+
+def log_window(log: PredictionLog, days: float, max_rows: int) -> Window:
+    """A large window is sampled by report, with the newest answers on each, so conversations stay whole."""
+    since = datetime.now(UTC) - timedelta(days=days)
+    inside = (ANSWERS.c.created_at >= since.replace(tzinfo=None), ANSWERS.c.channel != IMPORTED)
+    # A report's id is a hash, so the first ids are as good as a random draw.
+    counted = sql.select(ANSWERS.c.report_id, sql.func.count(), sql.func.sum(sql.func.count()).over())
+    counted = counted.where(*inside).group_by(ANSWERS.c.report_id).order_by(ANSWERS.c.report_id)
+    feedback = {item.answer_id: item.right for item in log.feedback(since)}
+    observations = []
+    with log.engine.connect() as connection:
+        reports = connection.execute(counted.limit(min(_MOST_REPORTS, max_rows))).all()
+        each = _largest_share([count for _, count, _ in reports], max_rows)
+        for report_id, _, _ in reports:
+            newest = ANSWERS.select().where(ANSWERS.c.report_id == report_id, *inside)
+            rows = connection.execute(newest.order_by(ANSWERS.c.number.desc()).limit(each)).all()
+            answers, unit = [logged_answer(row) for row in reversed(rows)], unit_of(log.report(report_id))
+            continued = {earlier for logged in answers for earlier in logged.earlier}
+            observations += [
+                Observation(
+                    page=unit,
+                    conversational=bool(logged.earlier) or logged.id in continued,
+                    question=logged.answer.question,
+                    report=logged.report_name,
+                    model=logged.model_version,
+                    values=measure(log.page(logged), logged.answer),
+                    id=logged.id,
+                    right=feedback.get(logged.id),
+                )
+                for logged in answers
+            ]
+        judged = sql.select(ANSWERS.c.id).where(*inside, ANSWERS.c.id.in_(sql.select(FEEDBACK.c.answer_id)))
+        verdicts = [feedback[name] for name in connection.scalars(judged) if name in feedback]
+    total = int(reports[0][2]) if reports else 0
+    return Window(f"the last {days:g} days of the prediction log", total, observations, verdicts)
+
+
+def dataset_window(
+    name: str, records: Sequence[Record], answerer: "Answerer", model: str, max_rows: int
+) -> Window:
+    """The questions are asked as a user would ask them, so they can be declined."""
+    drawn, rows = [], 0
+    for record in sorted(records, key=lambda record: page_share(record.page.digest, "monitoring")):
+        if rows < max_rows:
+            drawn.append(record)
+            rows += len(record.turns)
+    observations = []
+    for record in tqdm(drawn, desc=f"answering {name}", unit=" records", leave=False, disable=None):
+        report = Report(record.page.id, record.page.digest, (Excerpt(record.page),))
+        answers = answerer.ask(report, [turn.question for turn in record.turns])
+        for index, (turn, answer) in enumerate(zip(record.turns, answers, strict=True)):
+            marked = mark(answer.program, record, index)
+            observations.append(
+                Observation(
+                    page=unit_of(report),
+                    conversational=len(record.turns) > 1,
+                    question=turn.question,
+                    report=report.name,
+                    model=model,
+                    values=measure(record.page, answer),
+                    right=bool(marked and marked[0]) if labelled(turn) else None,
+                )
+            )
+    verdicts = [one.right for one in observations if one.right is not None]
+    return Window(name, sum(len(record.turns) for record in records), observations, verdicts)
+
+
+def _largest_share(counts: list[int], total: int) -> int:
+    """The most rows that each report may give, for all of them to give no more than `total`."""
+    for taken, count in enumerate(sorted(counts)):
+        if count > (share := total // (len(counts) - taken)):
+            return share
+        total -= count
+    return max(counts, default=0)
