@@ -32,7 +32,7 @@ def read_report(path: str | PathLike[str]) -> Report:
 
 
 def load_model(model: str | PathLike[str] | None = None) -> Model:
-    """A bundle's folder, a registered version or an alias. By default the champion, else the packaged model."""
+    """A bundle's folder, a version or an alias. By default the champion, else the packaged model."""
     from finreason.answering import Answerer
     from finreason.ops.registry import resolve_model
 

@@ -14,7 +14,7 @@ from finreason.models.spelling import sources
 
 _NAMING = np.uint16(~(Link.NEXT_YEAR | Link.OWN))
 _RATE_WORDS = frozenset(
-    ["percent", "percentage", "portion", "proportion", "growth", "rate", "margin", "share", "fraction", "return"]
+    ("percent percentage portion proportion growth rate margin share fraction return").split()
 )
 
 

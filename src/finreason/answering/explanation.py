@@ -86,7 +86,7 @@ def _combined(op: str, left: str | None, right: str | None, constant: float) -> 
         return _RATIO  # of an index that starts at 100
     if right is None or (op == "multiply" and left is None):
         return (left or right or "") if abs(constant) < 100 else ""
-    return _RATIO if op == "exp" or (op == "divide" and (left == right or left == _POINTS)) else ""
+    return _RATIO if op == "exp" or (op == "divide" and left in (right, _POINTS)) else ""
 
 
 def _result_unit(program: Program, units: Mapping[str, str]) -> str:

@@ -11,7 +11,12 @@ from finreason.models.words import Word, loose, split_words
 
 # What a question asks to have done, as opposed to what it is about.
 _ASKING = frozenset(
-    ["average", "calculate", "came", "change", "combined", "come", "company", "compare", "compared", "decline", "decrease", "difference", "drop", "earlier", "end", "ended", "fall", "find", "fiscal", "give", "go", "grow", "grew", "growth", "higher", "highest", "increase", "larger", "lower", "lowest", "many", "me", "over", "percent", "percentage", "portion", "prior", "proportion", "ratio", "represent", "rise", "sum", "tell", "than", "between", "up", "versus", "year"]
+    (
+        "average calculate came change combined come company compare compared decline decrease difference "
+        "drop earlier end ended fall find fiscal give go grow grew growth higher highest increase larger "
+        "lower lowest many me over percent percentage portion prior proportion ratio represent rise sum "
+        "tell than between up versus year"
+    ).split()
 )
 # The lines that a ratio is made of, which a question that names the ratio does not mention.
 _IMPLIED = {

@@ -20,7 +20,7 @@ def add_answering_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--log",
         action=argparse.BooleanOptionalAction,
-        help="keep the answers and their report for audit, feedback and monitor (default: if there is a registry)",
+        help="keep answers and report for audit, feedback and monitor (default: if there is a registry)",
     )
 
 

@@ -16,7 +16,7 @@ GAP = 6  # empty places between two examples' streams, as wide as the convolutio
 
 @dataclass
 class Links:
-    """Few words have any link, so each example lists only its P routes: pairs of a word and a kind of link."""
+    """Few words have any link, so an example lists only its P routes, each a word and a kind of link."""
 
     weights: Tensor  # [B, C, P] how strongly each route reaches each item
     routes: Tensor  # [B, P] word * len(Link) + kind

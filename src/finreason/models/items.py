@@ -41,10 +41,10 @@ Keys = dict[str, int]  # a word's key, loose key or pair -> its Link bits
 
 TRAITS = (
     *(kind.name for kind in Kind),
-    *["percent", "negative", "magnitude", "fraction", "small", "hundred", "year_like", "dollar", "thousand", "million", "billion"],
-    *["row_0", "first_row", "last_row", "row_place", "column_0", "first_column", "last_column", "column_place"],
-    *["one_column", "two_columns", "three_columns", "height", "total", "sum_above", "sum_beside", "column_max"],
-    *["dated", "latest", "earliest", "crowded", "first_number", "last_number", "respectively"],
+    *("percent negative magnitude fraction small hundred year_like dollar thousand million billion").split(),
+    *("row_0 first_row last_row row_place column_0 first_column last_column column_place").split(),
+    *("one_column two_columns three_columns height total sum_above sum_beside column_max").split(),
+    *("dated latest earliest crowded first_number last_number respectively").split(),
     *["after_table", "beside_table", "distance", "repeated", "numbers", "length"],
 )
 

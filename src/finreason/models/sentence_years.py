@@ -3,7 +3,7 @@
 from finreason.models.words import MONTHS, Word
 
 _GLUE = frozenset(
-    [",", "and", "$", "million", "billion", "thousand", "<day>", "fiscal", "approximately", "(", ")", "percent", "shares", "per", "share"]
+    (", and $ million billion thousand <day> fiscal approximately ( ) percent shares per share").split()
     + MONTHS
 )
 

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from finreason.data.mangled import unmangled
 from finreason.numeric import MANGLED_QUOTE, find_numbers, is_year
 
-MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
+MONTHS = ("january february march april may june july august september october november december").split()
 STOPWORDS = frozenset(
-    ["a", "an", "and", "are", "as", "at", "be", "by", "did", "do", "does", "for", "from", "had", "has", "have", "how", "in", "is", "it", "its", "much", "of", "on", "or", "our", "s", "that", "the", "their", "these", "this", "to", "was", "we", "were", "what", "which", "with", ",", ";", ":", "(", ")", "$", "?"]
+    (
+        "a an and are as at be by did do does for from had has have how in is it its much of on or our s "
+        "that the their these this to was we were what which with , ; : ( ) $ ?"
+    ).split()
 )
 _COUNTS = {
-    word: str(n) for n, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+    word: str(n) for n, word in enumerate(("one two three four five six seven eight nine ten").split(), 1)
 }
 _SPELLED_OUT = {
     "r&d": "research and development",

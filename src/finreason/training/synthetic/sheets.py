@@ -9,8 +9,8 @@ from finreason.models.page_view import PageView
 from finreason.models.sentence_years import number_years
 from finreason.models.words import Word
 
-_VERBS = frozenset(["was", "were", "totaled", "totalled", "amounted", "of", "aggregated", "approximated", "is", "are"])
-_OPENERS = frozenset(["the", "our", "company", "s", "we", "had", "recorded", "recognized", "incurred", "paid", "has", "have", "an", "a", "its"])
+_VERBS = frozenset(("was were totaled totalled amounted of aggregated approximated is are").split())
+_OPENERS = frozenset(("the our company s we had recorded recognized incurred paid has have an a its").split())
 _ASIDES = re.compile(r"\([^()]*\)|[*:$]|\b201[34]\b(?= [a-z])|2019s|\bless\b")
 
 

@@ -83,7 +83,10 @@ def _income(rng: random.Random, parts: list[str]) -> list[Line]:
 
 
 def _balance(rng: random.Random, parts: list[str]) -> list[Line]:
-    fixed = "property and equipment, net|property, plant and equipment, net;goodwill;intangible assets, net;other assets"
+    fixed = (
+        "property and equipment, net|property, plant and equipment, net;"
+        "goodwill;intangible assets, net;other assets"
+    )
     capital = "common stock;additional paid-in capital;retained earnings;treasury stock"
     return [
         Line("cash and cash equivalents", 0.15, "cash", "current assets", "current_assets"),

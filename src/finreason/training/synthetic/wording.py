@@ -1,90 +1,200 @@
-"""Ways of asking. `(a|b)` is a choice; `{x}` and `{y}` are lines, `{t}` a period, `{a}` and `{b}` an older and a newer one."""
+"""Ways of asking.
+
+In a pattern `(a|b)` is a choice, `{x}` and `{y}` are lines, `{t}` is a period and `{ts}` several,
+and `{span}` leads from the older period `{a}` to the newer `{b}`.
+"""
 
 import random
 import re
 
 from finreason.training.synthetic.sheets import Period, Series
 
-WHAT = "(what was|what was|what is|what were|what's|calculate|give me|tell me|find)"
-SPAN = (
-    "(from {a} to {b}|from {a} to {b}|between {a} and {b}|between {b} and {a}|in {b} compared (with|to) {a}"
-    "|in {b} (versus|vs.|over|relative to|against) {a}|in {b} from {a}|from {a} through {b})"
+_WHAT = "(what was|what was|what is|what were|what's|calculate|give me|tell me|find)"
+_PERCENT = "(percentage|percent|%|percentage|relative)"
+
+
+def _any(*patterns: str) -> str:
+    """Repeating a pattern makes it likelier."""
+    return f"({'|'.join(patterns)})".replace("<what>", _WHAT).replace("<percent>", _PERCENT)
+
+
+SPAN = _any(
+    "from {a} to {b}",
+    "from {a} to {b}",
+    "between {a} and {b}",
+    "between {b} and {a}",
+    "in {b} compared (with|to) {a}",
+    "in {b} (versus|vs.|over|relative to|against) {a}",
+    "in {b} from {a}",
+    "from {a} through {b}",
 )
-STEP = "(in {b}|in {b}|during {b}|for {b}|in {b} (compared with|versus|from|over) (the prior year|a year earlier|the previous year|last year)|year over year in {b})"
-PERCENT = "(percentage|percent|%|percentage|relative)"
+STEP = _any(
+    "in {b}",
+    "in {b}",
+    "during {b}",
+    "for {b}",
+    "in {b} (compared with|versus|from|over) (the prior year|a year earlier|the previous year|last year)",
+    "year over year in {b}",
+)
 
 SINGLE = {
-    "lookup": (
-        f"({WHAT} (the |){{x}} {{t}}|{WHAT} (the |){{x}} {{t}}|how much (was|were|is) (the |){{x}} {{t}}|{{t}}, what was (the |){{x}}"
-        "|how much {x} did (the company|they|it) (report|have|record|generate|pay) {t}|{x} {t}"
-        "|how (large|big|high) (was|were) {x} {t}|what was the (amount|value|balance) of {x} {t}"
-        "|what did {x} (total|come to|amount to) {t}|how much (was spent|did the company spend) on {x} {t})"
+    "lookup": _any(
+        "<what> (the |){x} {t}",
+        "<what> (the |){x} {t}",
+        "how much (was|were|is) (the |){x} {t}",
+        "{t}, what was (the |){x}",
+        "how much {x} did (the company|they|it) (report|have|record|generate|pay) {t}",
+        "{x} {t}",
+        "how (large|big|high) (was|were) {x} {t}",
+        "what was the (amount|value|balance) of {x} {t}",
+        "what did {x} (total|come to|amount to) {t}",
+        "how much (was spent|did the company spend) on {x} {t}",
     ),
-    "change": (
-        f"({WHAT} the (change|net change|difference|dollar change|absolute change|variation) in {{x}} {{span}}"
-        "|(by |)how much did {x} (change|move) {span}|how did {x} change {span}|change in {x} {span})"
+    "change": _any(
+        "<what> the (change|net change|difference|dollar change|absolute change|variation) in {x} {span}",
+        "(by |)how much did {x} (change|move) {span}",
+        "how did {x} change {span}",
+        "change in {x} {span}",
     ),
-    "rise": (
-        "((by |)how (much|many dollars) did {x} (increase|grow|rise|go up) {span}|what was the (increase|rise) in {x} {span}"
-        "|how much (higher|more|larger) (was|were) {x} in {b} than in {a})"
+    "rise": _any(
+        "(by |)how (much|many dollars) did {x} (increase|grow|rise|go up) {span}",
+        "what was the (increase|rise) in {x} {span}",
+        "how much (higher|more|larger) (was|were) {x} in {b} than in {a}",
     ),
-    "fall": (
-        "((by |)how much did {x} (fall|decline|drop|decrease|go down|shrink) {span}"
-        "|how much (lower|less|smaller) (was|were) {x} in {b} than in {a})"
+    "fall": _any(
+        "(by |)how much did {x} (fall|decline|drop|decrease|go down|shrink) {span}",
+        "how much (lower|less|smaller) (was|were) {x} in {b} than in {a}",
     ),
-    "growth": (
-        f"({WHAT} the {PERCENT} (change|change|increase|growth) (in|of) {{x}} {{span}}|{WHAT} the (growth rate|rate of growth) (of|in) {{x}} {{span}}"
-        f"|by what (percentage|percent) did {{x}} (grow|change|increase|rise) {{span}}|{WHAT} (the |){{x}} growth( rate|) {{span}}"
-        "|how (fast|quickly) did {x} grow {span}|(by |)how much did {x} (change|grow|increase) {span}, (in percent|as a percentage|in percentage terms))"
+    "growth": _any(
+        "<what> the <percent> (change|change|increase|growth) (in|of) {x} {span}",
+        "<what> the (growth rate|rate of growth) (of|in) {x} {span}",
+        "by what (percentage|percent) did {x} (grow|change|increase|rise) {span}",
+        "<what> (the |){x} growth( rate|) {span}",
+        "how (fast|quickly) did {x} grow {span}",
+        "(by |)how much did {x} (change|grow|increase) {span}, "
+        "(in percent|as a percentage|in percentage terms)",
     ),
-    "multiple": f"({WHAT} the ratio of {{x}} in {{b}} to (that in |{{x}} in |){{a}}|how many times (its|the) {{a}} level was {{x}} in {{b}})",
-    "higher": "((was|were|is) {x} (higher|greater|larger|more|bigger) in {b} than in {a}|did {x} in {b} exceed (that of |){a})",
-    "rose": "did {x} (increase|grow|rise|go up) from {a} to {b}",
-    "lower": "((was|were) {x} (lower|less|smaller) in {b} than in {a}|did {x} (fall|decline|decrease|drop) from {a} to {b})",
-    "sum": f"({WHAT} the (total|combined|cumulative|sum of) {{x}} {{ts}}|{WHAT} {{x}} {{ts}} (combined|together|in total))",
-    "average": f"({WHAT} the (average|average|mean|average annual) {{x}} {{ts}}|what did {{x}} average {{ts}}|on average, what was {{x}} {{ts}})",
-    "max": f"{WHAT} the (highest|maximum|largest|greatest|peak) {{x}} {{ts}}",
-    "min": f"{WHAT} the (lowest|minimum|smallest) {{x}} {{ts}}",
-    "share": (
-        "(what (share|portion|percentage|percent|proportion|fraction|part) of (the |){y} (was|is|came from|was due to|is attributable to|went to|was made up of|was in) {x} {t}"
-        f"|what (share|portion|percentage|proportion) of {{y}} {{t}} (was|came from|relates to) {{x}}|{WHAT} {{x}} as a (percentage|percent|share|%|proportion) of {{y}} {{t}}"
-        "|what (share|percentage|portion) of {y} did {x} (represent|account for|make up|contribute) {t}|{x} (was|made up|accounted for) what (percentage|share) of {y} {t}"
-        "|what was {x}'s share of {y} {t})"
+    "multiple": _any(
+        "<what> the ratio of {x} in {b} to (that in |{x} in |){a}",
+        "how many times (its|the) {a} level was {x} in {b}",
     ),
-    "ratio": (
-        f"({WHAT} the ratio of {{x}} to {{y}} {{t}}|{WHAT} {{x}} divided by {{y}} {{t}}|how many times (larger|greater) was {{x}} than {{y}} {{t}}"
-        f"|{WHAT} the {{x}} to {{y}} ratio {{t}}|how many times did {{x}} cover {{y}} {{t}})"
+    "higher": _any(
+        "(was|were|is) {x} (higher|greater|larger|more|bigger) in {b} than in {a}",
+        "did {x} in {b} exceed (that of |){a}",
     ),
-    "plus": f"({WHAT} the (sum|total) of {{x}} and {{y}} {{t}}|{WHAT} {{x}} (and|plus) {{y}} (combined |together ){{t}}|{WHAT} (the |)combined {{x}} and {{y}} {{t}}|{WHAT} {{x}} plus {{y}} {{t}})",
-    "minus": (
-        f"({WHAT} the (difference|gap) between {{x}} and {{y}} {{t}}|(by |)how much did {{x}} exceed {{y}} {{t}}"
-        f"|how much (more|higher|larger) (was|were) {{x}} than {{y}} {{t}}|{WHAT} {{x}} (minus|less|excluding) {{y}} {{t}})"
+    "rose": _any("did {x} (increase|grow|rise|go up) from {a} to {b}"),
+    "lower": _any(
+        "(was|were) {x} (lower|less|smaller) in {b} than in {a}",
+        "did {x} (fall|decline|decrease|drop) from {a} to {b}",
     ),
-    "exceeds": "((was|were) {x} (higher|greater|larger|more|bigger) than {y} {t}|did {x} exceed {y} {t})",
-    "named": f"({WHAT} (the |the company's |){{x}} {{t}}|{{x}} {{t}})",
-    "named_change": f"({WHAT} the change in (the |){{x}} {{span}}|(by |)how much did (the |){{x}} change {{span}})",
+    "sum": _any(
+        "<what> the (total|combined|cumulative|sum of) {x} {ts}",
+        "<what> {x} {ts} (combined|together|in total)",
+    ),
+    "average": _any(
+        "<what> the (average|average|mean|average annual) {x} {ts}",
+        "what did {x} average {ts}",
+        "on average, what was {x} {ts}",
+    ),
+    "max": _any("<what> the (highest|maximum|largest|greatest|peak) {x} {ts}"),
+    "min": _any("<what> the (lowest|minimum|smallest) {x} {ts}"),
+    "share": _any(
+        "what (share|portion|percentage|percent|proportion|fraction|part) of (the |){y} "
+        "(was|is|came from|was due to|is attributable to|went to|was made up of|was in) {x} {t}",
+        "what (share|portion|percentage|proportion) of {y} {t} (was|came from|relates to) {x}",
+        "<what> {x} as a (percentage|percent|share|%|proportion) of {y} {t}",
+        "what (share|percentage|portion) of {y} did {x} (represent|account for|make up|contribute) {t}",
+        "{x} (was|made up|accounted for) what (percentage|share) of {y} {t}",
+        "what was {x}'s share of {y} {t}",
+    ),
+    "ratio": _any(
+        "<what> the ratio of {x} to {y} {t}",
+        "<what> {x} divided by {y} {t}",
+        "how many times (larger|greater) was {x} than {y} {t}",
+        "<what> the {x} to {y} ratio {t}",
+        "how many times did {x} cover {y} {t}",
+    ),
+    "plus": _any(
+        "<what> the (sum|total) of {x} and {y} {t}",
+        "<what> {x} (and|plus) {y} (combined |together ){t}",
+        "<what> (the |)combined {x} and {y} {t}",
+        "<what> {x} plus {y} {t}",
+    ),
+    "minus": _any(
+        "<what> the (difference|gap) between {x} and {y} {t}",
+        "(by |)how much did {x} exceed {y} {t}",
+        "how much (more|higher|larger) (was|were) {x} than {y} {t}",
+        "<what> {x} (minus|less|excluding) {y} {t}",
+    ),
+    "exceeds": _any(
+        "(was|were) {x} (higher|greater|larger|more|bigger) than {y} {t}", "did {x} exceed {y} {t}"
+    ),
+    "named": _any("<what> (the |the company's |){x} {t}", "{x} {t}"),
+    "named_change": _any(
+        "<what> the change in (the |){x} {span}", "(by |)how much did (the |){x} change {span}"
+    ),
 }
 
 FOLLOW_UP = {
-    "period": "(and {t}|and {t}|what about {t}|and what was (it|that) {t}|how about {t}|and how much was it {t}|what was it {t}|{t})",
-    "line": "(and {x}|what about {x}|and (what|how much) (was|were) {x}|how about {x}|and for {x}|what was {x} (that year|in the same period|then))",
-    "prior": "(and (the|a) year (before|earlier)|what about the (prior|previous) year|and in the (prior|previous) year)",
-    "change": (
-        "((so |and |)what (is|was)(, then,|) the (change|difference|net change)( over the year| between them| between the two| in that period|)"
-        "|(by |)how much did (it|that|they) change|how much is the change)"
+    "period": _any(
+        "and {t}",
+        "and {t}",
+        "what about {t}",
+        "and what was (it|that) {t}",
+        "how about {t}",
+        "and how much was it {t}",
+        "what was it {t}",
+        "{t}",
     ),
-    "growth": (
-        "((and |so |)what (is|was) (that|this|the change) (as a percentage|in percent|in percentage terms)( of the {a} (figure|value|amount)|)"
-        "|and (as a percentage|in percent)( of the {a} (figure|value|amount)|)|(and |)what (is|was) the (percentage|percent) change"
-        "|what (percentage change|growth rate) does (this|that) represent|(and |)how much does (this|that) change represent in relation to the (original|{a}) (value|amount)"
-        "|what is that (divided by|over) the {a} (value|figure))"
+    "line": _any(
+        "and {x}",
+        "what about {x}",
+        "and (what|how much) (was|were) {x}",
+        "how about {x}",
+        "and for {x}",
+        "what was {x} (that year|in the same period|then)",
     ),
-    "direct_growth": "((and |so |)what (is|was) the (percentage change|percent change|growth rate)( between them|)|by what percentage did it (change|grow))",
-    "sum": "((and |so |)what (is|was) (the|their) (sum|total)( of the two| for both|)|(and |)how much (is that|are they) (together|combined|in total))",
-    "including": "(and |)what is the (total|sum) (including|with) {b}",
-    "average": "((and |so |)what (is|was) the average( of those| between them| per year|)|and on average)",
-    "first_over_second": "((and |so |)what (share|portion|percentage) of (that|this|the total) (is|was) {x}|what is the ratio of the (first to the second|former to the latter)|what is the ratio)",
-    "second_over_first": "((and |so |)what (share|portion|percentage) of (the |){y} (is that|does (this|that) represent)|and (that |)as a (share|percentage) of {y})",
+    "prior": _any(
+        "and (the|a) year (before|earlier)",
+        "what about the (prior|previous) year",
+        "and in the (prior|previous) year",
+    ),
+    "change": _any(
+        "(so |and |)what (is|was)(, then,|) the (change|difference|net change)"
+        "( over the year| between them| between the two| in that period|)",
+        "(by |)how much did (it|that|they) change",
+        "how much is the change",
+    ),
+    "growth": _any(
+        "(and |so |)what (is|was) (that|this|the change) (as a percentage|in percent|in percentage terms)"
+        "( of the {a} (figure|value|amount)|)",
+        "and (as a percentage|in percent)( of the {a} (figure|value|amount)|)",
+        "(and |)what (is|was) the (percentage|percent) change",
+        "what (percentage change|growth rate) does (this|that) represent",
+        "(and |)how much does (this|that) change represent in relation to the (original|{a}) (value|amount)",
+        "what is that (divided by|over) the {a} (value|figure)",
+    ),
+    "direct_growth": _any(
+        "(and |so |)what (is|was) the (percentage change|percent change|growth rate)( between them|)",
+        "by what percentage did it (change|grow)",
+    ),
+    "sum": _any(
+        "(and |so |)what (is|was) (the|their) (sum|total)( of the two| for both|)",
+        "(and |)how much (is that|are they) (together|combined|in total)",
+    ),
+    "including": _any("(and |)what is the (total|sum) (including|with) {b}"),
+    "average": _any(
+        "(and |so |)what (is|was) the average( of those| between them| per year|)", "and on average"
+    ),
+    "first_over_second": _any(
+        "(and |so |)what (share|portion|percentage) of (that|this|the total) (is|was) {x}",
+        "what is the ratio of the (first to the second|former to the latter)",
+        "what is the ratio",
+    ),
+    "second_over_first": _any(
+        "(and |so |)what (share|portion|percentage) of (the |){y} (is that|does (this|that) represent)",
+        "and (that |)as a (share|percentage) of {y}",
+    ),
 }
 
 # A ratio's names, then its formula over the roles of an invented statement's lines.

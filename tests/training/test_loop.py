@@ -1,0 +1,78 @@
+import pytest
+import torch
+
+from finreason.errors import InputError
+from finreason.training.loop import LoopSettings, Run, fit
+
+
+class Stop(Exception):
+    pass
+
+
+class Line:
+    """Learns y = 3x. With `fails_at`, it stops in the middle of an epoch as a killed run would."""
+
+    def __init__(self, fails_at=None, scores=None):
+        self.calls, self.fails_at, self.scores = 0, fails_at, scores
+
+    def batches(self, epoch):
+        return [[(epoch + i + j) % 5 - 2.0 for j in range(4)] for i in range(6)]
+
+    def loss(self, model, examples):
+        self.calls += 1
+        if self.calls == self.fails_at:
+            raise Stop
+        x = torch.tensor(examples)[:, None]
+        return (model(x) - 3 * x).square().mean()
+
+    def measure(self, model):
+        return {"score": self.scores.pop(0)} if self.scores else {}
+
+
+def train(folder, objective, fingerprint="same", dropout=0.2, **settings):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(1, 8), torch.nn.Dropout(dropout), torch.nn.Linear(8, 1))
+    points = []
+    run = Run("line", folder / "checkpoint.pt", fingerprint, 0, lambda *point: points.append(point))
+    defaults = {"epochs": 3, "learning_rate": 0.05, "checkpoint_seconds": 0, "device": "cpu"}
+    fit(model, objective, LoopSettings(**defaults | settings), run)
+    return torch.nn.utils.parameters_to_vector(model.parameters()), points
+
+
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path):
+    whole, curve = train(tmp_path / "whole", Line(), averaging=0.2)
+    with pytest.raises(Stop):
+        train(tmp_path, Line(fails_at=10), averaging=0.2)
+    rest = Line()
+    resumed, resumed_curve = train(tmp_path, rest, averaging=0.2)
+    assert rest.calls == 18 - 9
+    assert torch.equal(resumed, whole)
+    assert resumed_curve == curve
+    assert curve[-1][1]["loss"] < curve[0][1]["loss"] / 2
+
+
+@pytest.mark.parametrize("reason", ["other data", "damaged"])
+def test_a_foreign_or_damaged_checkpoint_is_refused(tmp_path, capsys, reason):
+    train(tmp_path, Line(), fingerprint="old")
+    if reason == "damaged":
+        (tmp_path / "checkpoint.pt").write_bytes((tmp_path / "checkpoint.pt").read_bytes()[:500])
+    again = Line()
+    train(tmp_path, again, fingerprint="new")
+    assert again.calls == 18
+    assert reason in capsys.readouterr().err
+
+
+def test_accumulation_gives_the_same_update(tmp_path):
+    parts = train(tmp_path / "parts", Line(), dropout=0, accumulation=3)[0]
+    assert torch.allclose(parts, train(tmp_path, Line(), dropout=0)[0], atol=1e-4)
+
+
+def test_the_starting_weights_are_kept_unless_beaten(tmp_path):
+    start = train(tmp_path / "start", Line(), epochs=0)[0]
+    assert torch.equal(train(tmp_path / "worse", Line(scores=[5, 4, 5, 3]), keep="best")[0], start)
+    assert not torch.equal(train(tmp_path / "better", Line(scores=[5, 6, 4, 3]), keep="best")[0], start)
+
+
+def test_a_missing_device_is_named(tmp_path):
+    with pytest.raises(InputError, match="device cuda:99 is not available"):
+        train(tmp_path, Line(), device="cuda:99")

@@ -1,0 +1,164 @@
+import random
+from dataclasses import replace
+
+import pytest
+import torch
+from pages import PAGE, choices_for
+from tiny import ENCODER, loop
+
+from finreason.answering import Answerer
+from finreason.data.records import Page, Record, Turn
+from finreason.data.sample import sample_records
+from finreason.files import sha256
+from finreason.models.decoding import Hypothesis
+from finreason.models.storage import load_design, load_generator
+from finreason.program import execute, parse
+from finreason.training import consistency
+from finreason.training.assemble import BundleSettings, assemble_bundle
+from finreason.training.generator import GeneratorSettings, SupervisedObjective, train_generator
+from finreason.training.lessons import STAGES, Lesson, lessons_of
+from finreason.training.likelihood import log_likelihoods
+from finreason.training.members import Job
+from finreason.training.negatives import bm25, draw_negatives
+from finreason.training.synthetic import Tutor
+from finreason.training.targets import target_for, trace
+
+
+def job_for(bundle, settings, records):
+    return Job(
+        "test", None, load_design(bundle / "generator"), settings, records, [], (bundle / "retriever",)
+    )
+
+
+def test_twenty_examples_are_learned_saved_and_reloaded(tiny_bundle, tmp_path):
+    records = [record for record in sample_records("test", 5) if not record.conversational][:20]
+    settings = GeneratorSettings(ENCODER, loop(40, batch_size=10), synthetic=0, members=1)
+    parts = tiny_bundle / "retriever", tmp_path / "generator"
+    train_generator(records, [], parts[0], settings, parts[1], tmp_path / "checkpoints")
+    assemble_bundle(records, *parts, BundleSettings(synthetic=0), {}, tmp_path / "bundle")
+    answers = Answerer.load(tmp_path / "bundle").predict(records, gold_facts=True)
+    assert [turns[0].answer for turns in answers] == [record.turns[0].answer for record in records]
+    assert not list((tmp_path / "checkpoints").iterdir())
+
+
+def test_the_reinforcement_loss_is_the_one_worked_out_by_hand(tiny_bundle, monkeypatch):
+    record = Record(
+        "r", "finqa", PAGE, (Turn("growth?", "subtract(1200, 1000)", 200.0, evidence=("table_1",)),)
+    )
+    settings = consistency.ConsistencySettings(samples=3, supervised_weight=0.0, synthetic=0)
+    objective = consistency.ConsistencyObjective(job_for(tiny_bundle, settings, [record]), 0)
+    model = load_generator(tiny_bundle / "generator", load_design(tiny_bundle / "generator"), 0)
+    choices, drawn, likelihoods = objective.examples[0][1], [], []
+    for text in ("subtract(1200, 1000)", "add(1200, 1000)", "subtract(30, 30), divide(1000, #0)"):
+        hypothesis = Hypothesis()
+        for action in target_for(choices, parse(text)).actions.tolist():
+            hypothesis = Hypothesis(choices.advance(hypothesis.prefix, action), (*hypothesis.actions, action))
+        drawn.append(hypothesis)
+        likelihoods.append(
+            log_likelihoods(model, [trace(choices, [[a] for a in hypothesis.actions])])[0].item()
+        )
+    right, wrong, broken = likelihoods
+
+    monkeypatch.setattr(consistency, "sample", lambda *_: [drawn])
+    # Rewards +1, -1 and -2, each less the mean of the other two.
+    expected = -(2.5 * right - 0.5 * wrong - 2.0 * broken) / 3
+    assert objective.loss(model, objective.examples).item() == pytest.approx(expected, rel=1e-3)
+
+    objective.settings = replace(settings, samples=1)  # the paper's form
+    monkeypatch.setattr(consistency, "sample", lambda *_: [drawn[2:]])
+    assert objective.loss(model, objective.examples).item() == pytest.approx(2 * broken, rel=1e-3)
+
+
+def test_reinforcement_that_does_harm_keeps_the_supervised_model(tiny_bundle, tmp_path):
+    settings = consistency.ConsistencySettings(loop(1, learning_rate=1.0, keep="best"), synthetic=0)
+    parts, points = (tiny_bundle / "retriever", tiny_bundle / "generator"), []
+    records = sample_records("train", 4), sample_records("dev", 4)
+    consistency.train_consistency(
+        *records, *parts, settings, tmp_path / "out", tmp_path, lambda _, m: points.append(m)
+    )
+    assert points[-1]["holdout_accuracy"] < points[0]["holdout_accuracy"]
+    assert sha256(tmp_path / "out") == sha256(parts[1])
+
+
+def test_curriculum_order_goes_from_easy_to_hard_then_shuffles(tiny_bundle):
+    records = [replace(record, stage=STAGES[i % 3]) for i, record in enumerate(sample_records("train", 6))]
+    settings = GeneratorSettings(loop=loop(2, batch_size=4), synthetic=0, order="curriculum")
+    objective = SupervisedObjective(job_for(tiny_bundle, settings, records), 0)
+    stage = {id(target): lesson.stage for lesson, _, target in objective.real}
+    first, second = (
+        [stage[id(target)] for batch in objective.batches(e) for target in batch] for e in (0, 1)
+    )
+    assert first == sorted(second) != second
+
+
+def test_augmented_programs_reach_the_batches(tiny_bundle):
+    settings = GeneratorSettings(synthetic=0, augmentations=("add_subtract",), augmentation_rate=1.0)
+    objective = SupervisedObjective(job_for(tiny_bundle, settings, sample_records("train", 2)), 0)
+    plain = sum(len(target.actions) for _, _, target in objective.real)
+    assert sum(len(target.actions) for batch in objective.batches(0) for target in batch) > plain + 6 * 5
+
+
+def test_each_kind_of_negative():
+    page = Page("p", (), ("Rent was 5.", "Rent is paid monthly.", "Tax was 7.", "We thank our staff."))
+    lesson = Lesson(choices_for("What was rent?", page=page).query, parse("5"), (0,))
+
+    def drawn(kind, scores=()):
+        return {
+            fact
+            for seed in range(30)
+            for fact in draw_negatives(lesson, kind, 1, random.Random(seed), scores)
+        }
+
+    assert drawn("random") == drawn("all") == {1, 2, 3}
+    assert drawn("number_aware") == {2}
+    assert drawn("bm25", bm25(lesson.query.question, page.sentences)) == {1}
+    assert drawn("self_mined", [9, 0, 0, 1]) == {3}
+
+
+def test_generated_lessons_are_seeded_and_stand_on_their_pages():
+    tutor = Tutor(lessons_of(sample_records("train", 20)))
+    lessons, again = (tutor.lessons(400, random.Random(1), unanswerable=0.2) for _ in range(2))
+    assert [lesson.query.question for lesson in lessons] == [lesson.query.question for lesson in again]
+    assert 60 <= sum(lesson.program is None for lesson in lessons) <= 80
+    for lesson in filter(lambda lesson: lesson.program, lessons):
+        view = lesson.query.view
+        stated = set().union(*(view.fact_values[fact] for fact in lesson.facts))
+        assert {abs(execute(parse(text), allow_bare=True)) for text in lesson.program.literals()} <= {
+            round(v, 5) for v in stated
+        }
+        assert not set("{}|<") & set(lesson.query.question)
+
+
+def test_training_is_repeatable_and_members_differ(tiny_bundle, tmp_path):
+    settings = GeneratorSettings(replace(ENCODER, dropout=0.1), loop(1), synthetic=20, members=2)
+    for name, members in (("pair", 2), ("single", 1)):  # in worker processes, then in this one
+        chosen = replace(settings, members=members)
+        train_generator(
+            sample_records("train", 3), [], tiny_bundle / "retriever", chosen, tmp_path / name, tmp_path
+        )
+    first, second, alone = (
+        sha256(tmp_path / f"{name}.safetensors")
+        for name in ("pair/member-0", "pair/member-1", "single/member-0")
+    )
+    assert first == alone != second
+
+
+@pytest.mark.slow
+def test_two_processes_under_torchrun_match_one(tiny_bundle, tmp_path):
+    losses = {}
+    for processes in (1, 2):
+        settings = GeneratorSettings(ENCODER, loop(2, processes=processes), synthetic=0, members=1)
+        points = losses.setdefault(processes, [])
+        out = tmp_path / str(processes)
+        records = sample_records("train", 4)
+        train_generator(
+            records,
+            [],
+            tiny_bundle / "retriever",
+            settings,
+            out,
+            tmp_path,
+            lambda _, m, p=points: p.append(m["loss"]),
+        )
+    assert len(losses[2]) == 2
+    assert torch.allclose(torch.tensor(losses[2]), torch.tensor(losses[1]), rtol=1e-3)
