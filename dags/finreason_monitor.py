@@ -17,10 +17,10 @@ from finreason_wiring import CORRECTIONS, DAG_SETTINGS, DRIFT
 )
 def finreason_monitor() -> None:
     @task(multiple_outputs=False)
-    def monitor() -> dict[str, Any]:
+    def monitor(run_id: Any = None) -> dict[str, Any]:
         from finreason.ops import scheduled
 
-        return scheduled.monitor()
+        return scheduled.monitor(run_id)
 
     @task
     def emit(asset: str, flag: str, outcome: dict[str, Any], outlet_events: Any = None) -> None:

@@ -170,11 +170,12 @@ def set_tag(version: Version, key: str, value: str) -> None:
 
 
 def bundle_folder(version: Version) -> Path:
-    folder = download(version, BUNDLE_PATH)
-    if sha256(folder) != version.tags.get("bundle_sha256"):
-        shutil.rmtree(folder, ignore_errors=True)  # a damaged copy is fetched again next time
-        raise InputError(f"version {version.number}: its files differ from those that were registered")
-    return folder
+    for _ in range(2):  # a damaged local copy is fetched again
+        folder = download(version, BUNDLE_PATH)
+        if sha256(folder) == version.tags.get("bundle_sha256"):
+            return folder
+        shutil.rmtree(folder, ignore_errors=True)
+    raise InputError(f"version {version.number}: its files differ from those that were registered")
 
 
 def resolve_model(spec: str | None = None) -> ResolvedModel:

@@ -100,13 +100,13 @@ def promote_approved(outcomes: list[dict[str, Any]], who: str) -> None:
             _tell(verdict, "promoted" if verdict.passed else "refused")
 
 
-def monitor() -> dict[str, Any]:
+def monitor(run_id: str) -> dict[str, Any]:
     """One round of monitoring. When it calls for retraining, the corrections go to the data DAG."""
     from finreason.ops.monitoring.cycle import run_cycle
 
     settings = project.read_params(project.root() / project.PARAMS).get("monitoring", {})
     with workspace.scratch_folder() as folder:
-        outcome = run_cycle(folder, **settings)
+        outcome = run_cycle(folder, run_id, **settings)
         if outcome["retrain"]:
             for path in snapshots.files(folder / _CORRECTIONS, ["."]):
                 remote.put(folder / _CORRECTIONS / path, f"corrections/{path.as_posix()}")

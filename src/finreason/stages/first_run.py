@@ -16,7 +16,7 @@ from finreason.ops import lineage, project, registry, remote
 EXAMPLE = ("examples/report.json", "what was the percentage change in net sales from 2022 to 2023?")
 
 
-def _choose_profile(wanted: str | None) -> None:
+def choose_profile(wanted: str | None) -> None:
     here = Path()
     params = project.read_params(project.PARAMS)
     current, profiles = params["profile"], params["profiles"]
@@ -49,19 +49,6 @@ def _choose_profile(wanted: str | None) -> None:
         project.note_data_choice(here)
 
 
-def _check_settings() -> None:
-    """A slip in a late stage's settings should not wait for the training before it."""
-    from finreason.stages.training import settings_of
-    from finreason.training.assemble import BundleSettings
-    from finreason.training.consistency import ConsistencySettings
-    from finreason.training.generator import GeneratorSettings
-
-    params = project.read_profile(project.PARAMS)
-    settings_of(GeneratorSettings, "generator", params)
-    settings_of(ConsistencySettings, "consistency", params)
-    settings_of(BundleSettings, "bundle", params)
-
-
 def _configure_dvc() -> None:
     """Let plain `dvc push` and `dvc pull` find the remote, and DVC work in a download with no git."""
     from dvc.config import Config
@@ -87,8 +74,10 @@ def main() -> int:
     parser.add_argument("profile", nargs="?")
     os.environ.update(project.QUIET_LIBRARIES)
     try:
-        _choose_profile(parser.parse_args().profile)
-        _check_settings()
+        choose_profile(parser.parse_args().profile)
+        from finreason.stages.settings import check_profile  # slow to import, so after the first message
+
+        check_profile(project.read_profile(project.PARAMS))
         _configure_dvc()
         _forget_lost_registration()
         sys.stdout.flush()

@@ -1,0 +1,37 @@
+"""Checking a whole profile, so that a slip in a late stage does not wait for the training before it."""
+
+from typing import Any
+
+from finreason.errors import InputError
+from finreason.ops import project
+from finreason.ops.validation import ValidationSettings
+from finreason.stages.curriculum import CurriculumSettings
+from finreason.stages.fetch import FetchSettings
+from finreason.stages.training import settings_of
+from finreason.training.assemble import BundleSettings
+from finreason.training.consistency import ConsistencySettings
+from finreason.training.generator import GeneratorSettings
+from finreason.training.retriever import RetrieverSettings
+
+_SECTIONS = {
+    "fetch": FetchSettings,
+    "validate": ValidationSettings,
+    "curriculum": CurriculumSettings,
+    "retriever": RetrieverSettings,
+    "generator": GeneratorSettings,
+    "consistency": ConsistencySettings,
+    "bundle": BundleSettings,
+}
+
+
+def check_profile(params: dict[str, Any]) -> None:
+    where = f"{project.PARAMS}: profiles.{params['profile']}"
+    for name in params:
+        if name not in (*_SECTIONS, "profile"):
+            raise InputError(
+                f"{where}: {name} is not a stage with settings; those are {', '.join(_SECTIONS)}"
+            )
+    for name, kind in _SECTIONS.items():
+        if name not in params:  # DVC cannot track a section that is not there
+            raise InputError(f"{where}: {name} is missing; write `{name}: {{}}` for its defaults")
+        settings_of(kind, name, params)

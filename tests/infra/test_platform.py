@@ -1,0 +1,171 @@
+"""The DAGs under a real scheduler, with the smoke profile. The tests are one story, in order.
+
+It is told on the local platform. With FINREASON_TEST_CLUSTER=1 it is told again on PostgreSQL, Redis, S3
+and two Celery workers.
+"""
+
+import json
+import os
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from cluster_harness import cluster
+from platform_harness import Platform, webhook_server
+from project_copy import copy_project, eventually, isolated, set_params
+
+from finreason.answering import Answerer
+from finreason.data.sample import sample_entries, sample_records
+from finreason.evaluation import evaluate
+from finreason.models.encoder import EncoderSettings
+from finreason.ops import project, promotion, registry, remote
+from finreason.ops.registration import Evidence, register
+from finreason.training.assemble import BundleSettings, assemble_bundle
+from finreason.training.generator import GeneratorSettings, train_generator
+from finreason.training.loop import LoopSettings
+from finreason.training.retriever import RetrieverSettings, train_retriever
+
+pytestmark = pytest.mark.slow
+
+DATA, TRAIN, PROMOTE, MONITOR = (f"finreason_{name}" for name in ("data", "train", "promote", "monitor"))
+ON_CLUSTER = pytest.param(
+    "cluster",
+    marks=pytest.mark.skipif(
+        not os.environ.get("FINREASON_TEST_CLUSTER"), reason="FINREASON_TEST_CLUSTER is unset"
+    ),
+)
+
+
+@pytest.fixture(scope="module", params=["local", ON_CLUSTER])
+def running(request, tmp_path_factory):
+    base = tmp_path_factory.mktemp(request.param)
+    folder, environment, workers = copy_project(base / "project"), isolated(base / "home"), None
+    set_params(folder, {"profile": "smoke"})
+    with ExitStack() as stack:
+        environment["FINREASON_WEBHOOK_URL"], messages = stack.enter_context(webhook_server())
+        if request.param == "cluster":
+            workers, stores = stack.enter_context(cluster(base, environment))
+            environment |= stores
+        platform = Platform(folder, environment)
+        stack.callback(lambda: platform.process.poll() is None and platform.stop())
+        platform.wait_until_ready()
+        if workers:
+            workers.start_workers(platform)
+        yield SimpleNamespace(base=base, folder=folder, platform=platform, messages=messages, cluster=workers)
+
+
+@pytest.fixture
+def site(running, monkeypatch):
+    """The running platform, with this process pointed at its registry."""
+    for name, value in running.platform.environment.items():
+        monkeypatch.setenv(name, value)
+    running.messages.clear()
+    return running
+
+
+def drop(site, name, entries):
+    """Put a labelled file where the data DAG looks: data/incoming, or the S3 prefix."""
+    with remote.opened(os.environ.get("FINREASON_INCOMING") or str(site.folder / project.INCOMING)) as (
+        fs,
+        base,
+    ):
+        fs.pipe_file(f"{base}/{name}", json.dumps(entries).encode())
+
+
+def message(site, event):
+    return eventually(
+        lambda: next((m for m in site.messages if m["event"] == event), None), event, seconds=60
+    )
+
+
+def register_untrained(folder, seed):
+    train, dev = sample_records("other", 4), sample_records("dev", 20)
+    small = {
+        "encoder": EncoderSettings(width=16, layers=1),
+        "loop": LoopSettings(epochs=0),
+        "synthetic": 0,
+        "seed": seed,
+    }
+    retriever, generator, bundle, checkpoints = (folder / name for name in "rgbc")
+    train_retriever(train, train, RetrieverSettings(**small), retriever, checkpoints)
+    train_generator(train, train, retriever, GeneratorSettings(**small, members=1), generator, checkpoints)
+    assemble_bundle(train, retriever, generator, BundleSettings(), {"sample": True}, bundle)
+    return register(bundle, Evidence(train, dev, evaluate(Answerer.load(bundle), dev)))
+
+
+def test_bad_data_stops_at_validation_with_its_reason(site, tmp_path):
+    assert promotion.promote_unopposed(register_untrained(tmp_path, seed=0)).passed
+    entries = sample_entries("acme", 20)[0]
+    for entry in entries[::2]:
+        entry["qa"]["exe_ans"] = 123456.0
+    drop(site, "acme.json", entries)
+    site.platform.turn_on(DATA)  # its schedule starts the run
+
+    run = site.platform.next_run(DATA)
+    states = site.platform.finished(run, "failed")
+    assert (states["validate"], states["curriculum"]) == ("failed", "upstream_failed")
+    assert site.platform.tasks(run)["validate"]["try_number"] == 1
+    text = message(site, "failure")["text"]
+    assert "finreason_data.validate failed" in text and "acme.json" in text and "quarantine" in text
+    with remote.opened(text.rpartition("kept in ")[2].rstrip(")")) as (fs, kept):
+        assert b"123456" in fs.cat_file(f"{kept}/reports/validation/quarantine.jsonl")
+    assert site.platform.runs(TRAIN) == [] and registry.champion_version() == "1"
+
+
+def test_new_data_is_trained_registered_and_promoted_untouched(site):
+    drop(site, "acme.json", sample_entries("acme", 20)[0])
+    if site.cluster:  # long enough to be killed in
+        set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 12})
+    for _ in range(2):  # at once: the second waits, and then finds nothing new
+        site.platform.trigger(DATA)
+    first, second = site.platform.next_run(DATA), site.platform.next_run(DATA)
+    site.platform.finished(first)
+    training = site.platform.next_run(TRAIN)
+    if site.cluster:
+        with remote.opened(remote.address()) as (fs, base):
+            eventually(lambda: fs.glob(f"{base}/finreason/checkpoints/*/smoke/generator/*"), "a checkpoint")
+        site.cluster.kill_the_worker_in("generator")
+
+    assert set(site.platform.finished(training).values()) == {"success"}
+    if site.cluster:
+        assert site.platform.tasks(training)["generator"]["try_number"] == 2
+        assert "resuming from step" in site.platform.log(training, "generator")
+    site.platform.finished(site.platform.next_run(PROMOTE))
+    assert registry.champion_version() == "2" and "accuracy.acme" in registry.get("2").tags
+    assert (promotion.history()[-1].who, message(site, "promoted")["version"]) == ("airflow", "2")
+
+    assert site.platform.finished(second)["curriculum"] == "skipped"
+    assert site.platform.api("GET", first)["end_date"] <= site.platform.api("GET", second)["start_date"]
+    assert "didn't change" in site.platform.log(second, "validate")
+    assert len(site.platform.runs(TRAIN)) == 1
+    assert not (site.folder / "dvc.lock").exists()  # the project's own folder is left to `dvc repro`
+
+
+def test_a_worse_model_stops_at_the_gate_with_its_reason(site, tmp_path):
+    worse = register_untrained(tmp_path, seed=1)
+    site.platform.trigger(PROMOTE, version=worse.number)
+    assert site.platform.finished(site.platform.next_run(PROMOTE))["promote"] == "skipped"
+    assert "No gain was shown: overall -" in message(site, "refused")["text"]
+    assert registry.get(worse.number).tags["gate"] == "refused" and registry.champion_version() == "2"
+
+
+def test_it_listens_on_loopback_behind_passwords_and_stops_cleanly(site):
+    platform, family = site.platform, site.platform.family()
+    listening = {
+        c.laddr.ip for p in family if p.is_running() for c in p.net_connections() if c.status == "LISTEN"
+    }
+    assert listening == {"127.0.0.1"}
+    anonymous = {"Authorization": None}
+    assert (
+        platform.session.get(f"http://127.0.0.1:{platform.port}/api/v2/dags", headers=anonymous).status_code
+        == 401
+    )
+    if not site.cluster:
+        url = f"http://127.0.0.1:{platform.mlflow_port}/api/2.0/mlflow/registered-models/get?name=finreason"
+        assert platform.session.get(url, headers=anonymous).status_code == 401
+        assert "champion" in platform.session.get(url, auth=("admin", platform.passwords["MLflow"])).text
+
+    assert platform.stop() == 0
+    _, left = psutil.wait_procs(family, timeout=10)
+    assert [process for process in left if process.status() != psutil.STATUS_ZOMBIE] == []
