@@ -11,13 +11,13 @@ from finreason.data.readers import limits
 from finreason.data.readers.blocks import Block, Grid
 from finreason.data.readers.delimited import find_separator, read_delimited
 from finreason.data.readers.excerpts import make_excerpts
-from finreason.data.readers.figures import decimal_mark, figure
+from finreason.data.readers.figures import decimal_mark, figure, is_year
 from finreason.data.readers.text import read_text
 from finreason.data.report import Excerpt, Report
 from finreason.errors import InputError
 
 _FORMATS = "CSV, TSV, XLSX, HTML, PDF, Markdown or text"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NOT_DELIMITED = re.compile(r"\S {2,}[\d$(]|\w\w\w\.\r?$", re.M)  # figures lined up by spaces; sentences
 _HTML = re.compile(
     r"<(!doctype html|html|body)\b|<table\b[^>]*>\s*<(tr|thead|tbody|caption|colgroup)\b", re.I
 )
@@ -46,11 +46,15 @@ def _read(name: str, content: bytes, where: str) -> Report:
         if not content.strip():
             raise InputError("the file is empty")
         excerpts = _excerpts(name, content, notes)
-        if not excerpts:
+        if not any(excerpt.page.table or _has_figure(excerpt.page.sentences) for excerpt in excerpts):
             raise InputError("holds no figures to ask about")
     except InputError as error:
         raise InputError(f"{where}: {str(error).removeprefix(f'{name}: ')}") from error
     return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes))
+
+
+def _has_figure(sentences: tuple[str, ...]) -> bool:
+    return any(not is_year(number) for text in sentences for number in re.findall(r"\d+", text))
 
 
 def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...]:
@@ -89,10 +93,10 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
 
 
 def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    text = str(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best() or "")
-    if not text or len(re.findall("[\x00-\x08\ufffd]", text[:2000])) > 100:
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if not text or len(re.findall("[\x00-\x08\ufffd]", text[:2000])) > len(text[:2000]) / 40 + 1:
         raise InputError(f"not a report that can be read; use {_FORMATS}, in UTF-8, UTF-16 or Windows-1252")
     return text
 
@@ -113,6 +117,6 @@ def _text_blocks(suffix: str, text: str) -> tuple[list[Block], str]:
 
         return read_markdown(text), ""
     separator, share = find_separator(text)
-    if (tabular and share) or (separator != "|" and share >= 0.6 and not re.search(r"\S {2,}[\d$(]", text)):
+    if (tabular and share) or (separator != "|" and share >= 0.6 and not _NOT_DELIMITED.search(text)):
         return read_delimited(text, separator), separator
     return read_text(text), ""

@@ -7,8 +7,12 @@ from dataclasses import dataclass
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
+
+
 def tidy(text: str) -> str:
     """One line with single spaces and no invisible characters."""
+    text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 

@@ -10,6 +10,7 @@ from finreason.data.readers.split import glue
 from finreason.data.readers.wording import looks_like_heading
 
 _UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as|through))$")
+_RUNS_ON = re.compile(r"[a-z]{2}|\([a-z]{2}.*[^)]$")
 _BETWEEN = 6  # lines without figures that a table may hold in a row
 _HEADER = 10
 
@@ -114,7 +115,8 @@ def _paragraphs(lines: list[Line]) -> list[Block]:
     closed = True
     for line in lines:
         text = line.text
-        if closed or line.gap > 0.35 or line.margin:
+        runs_on = bool(found) and not found[-1][1].margin and _RUNS_ON.match(text) is not None
+        if (closed and not runs_on) or line.gap > 0.35 or line.margin:
             found.append(([text], line))
         else:
             found[-1][0].append(_joined(found[-1][0].pop(), text) if found[-1][0][-1].endswith("-") else text)

@@ -1,10 +1,15 @@
 """What CSV files and worksheets have in common: tables side by side, and labels that are not on the left."""
 
+import re
 from collections import Counter
 from dataclasses import replace
+from datetime import date, timedelta
 
-from finreason.data.readers.blocks import Grid, Row
+from finreason.data.readers.blocks import Cell, Grid, Row
 from finreason.data.readers.figures import figure, is_amount, is_nothing
+from finreason.data.readers.wording import names_period
+
+_KEY = re.compile(r"(\w+ )?(date|year|quarter|month|week|day|period|account|code|id|no\.?|store)", re.I)
 
 
 def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
@@ -15,8 +20,10 @@ def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
             for cell in row:
                 if is_amount(cell.text):
                     amounts[cell.left] += 1
-                elif not (figure(cell.text) or is_nothing(cell.text)) and any(map(str.isalpha, cell.text)):
+                elif _could_label(cell.text):
                     words[cell.left] += 1
+    if amounts and not words and (named := _name_keys(rows)):
+        return [Grid(named, place)]
     used = {cell.left for row in rows for cell in row}
     labels = sorted(left for left in words if words[left] > amounts[left])
     if (
@@ -42,6 +49,29 @@ def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
     return [
         Grid([[c for c in row if start <= c.left < stop] for row in rows], place) for start, stop in bounds
     ]
+
+
+def _could_label(text: str) -> bool:
+    return (
+        not is_amount(text) and not is_nothing(text) and (names_period(text) or any(map(str.isalpha, text)))
+    )
+
+
+def _name_keys(rows: list[Row]) -> list[Row] | None:
+    """Where rows are keyed by number alone, "7" under "Month" becomes "Month 7", and a serial date a date."""
+    first = next(index for index, row in enumerate(rows) if any(is_amount(cell.text) for cell in row))
+    header = next((row for row in reversed(rows[:first]) if row), [])
+    if len(header) < 2 or not _KEY.fullmatch(header[0].text):
+        return None
+
+    def named(cell: Cell) -> Cell:
+        if cell.left != header[0].left or not re.fullmatch("[0-9]{1,8}", cell.text):
+            return cell
+        if "date" in header[0].text.lower() and 20_000 < int(cell.text) < 70_000:
+            return replace(cell, text=str(date(1899, 12, 30) + timedelta(int(cell.text))))
+        return replace(cell, text=f"{header[0].text} {cell.text}")
+
+    return rows[:first] + [list(map(named, row)) for row in rows[first:]]
 
 
 def _all_amounts(rows: list[Row], left: float) -> bool:
