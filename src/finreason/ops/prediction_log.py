@@ -74,7 +74,7 @@ class LogUnavailable(FinreasonError):
 class LoggedAnswer:
     id: str
     created_at: datetime
-    channel: str  # "serve", "ask" or "predict"
+    channel: str  # "serve", "ask", "predict", or "import" for a question that came with its label
     model_version: str
     report_id: str
     report_name: str

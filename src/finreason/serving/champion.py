@@ -1,0 +1,61 @@
+"""The model being served. A new champion is loaded and tried beside the old one, then takes its place."""
+
+import logging
+import time
+from dataclasses import dataclass
+
+from finreason.answering import Answerer
+from finreason.data.readers import read_report_bytes
+from finreason.ops import registry
+
+_RETRY_SECONDS = 60  # before a champion that failed to load is tried again
+_TRIAL = b"Item,2024,2023\nRevenue,1250,1100\nCosts,900,850\n"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Served:
+    answerer: Answerer
+    version: str
+
+
+def _load(spec: str | None) -> Served:
+    resolved = registry.resolve_model(spec)
+    answerer = Answerer.load(resolved.folder)
+    answerer.ask(
+        read_report_bytes("trial.csv", _TRIAL), ["What was the change in revenue from 2023 to 2024?"]
+    )
+    return Served(answerer, resolved.version)
+
+
+class Follower:
+    """A request reads `served` once, so it is answered and logged under one version."""
+
+    def __init__(self, spec: str | None = None) -> None:
+        self.follows = not spec or spec.removeprefix("@") == registry.CHAMPION
+        self.served = _load(spec)
+        self.problem: str | None = None  # why the champion may not be what is served
+        self._failed = ("", 0.0)
+
+    def refresh(self) -> None:
+        """Take up the champion if it has changed. Whatever goes wrong, the old model goes on serving."""
+        try:
+            wanted = registry.champion_version() or registry.PACKAGED_NAME
+        except Exception as error:
+            self._report(f"the registry cannot be asked for the champion: {error}")
+            return
+        if wanted == self.served.version:
+            self.problem = None
+        elif wanted != self._failed[0] or time.monotonic() > self._failed[1]:
+            try:
+                self.served, self.problem = _load(wanted), None
+                logger.info("now serving version %s", wanted)
+            except Exception as error:
+                self._failed = (wanted, time.monotonic() + _RETRY_SECONDS)
+                self._report(f"version {wanted} is the champion but cannot be served: {error}")
+
+    def _report(self, problem: str) -> None:
+        if problem != self.problem:
+            logger.warning("%s; still serving version %s", problem, self.served.version)
+        self.problem = problem

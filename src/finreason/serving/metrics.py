@@ -1,0 +1,31 @@
+"""What the service tells Prometheus."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
+
+from finreason.serving.champion import Follower
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.requests = Counter("finreason_requests", "HTTP requests", ["route", "status"], registry=registry)
+        self.seconds = Histogram("finreason_request_seconds", "Time to respond", ["route"], registry=registry)
+        self.in_flight = Gauge("finreason_requests_in_flight", "Requests being served", registry=registry)
+        self.answers = Counter("finreason_answers", "Answers", ["version", "outcome"], registry=registry)
+        self.confidence = Histogram(
+            "finreason_confidence", "Confidence", buckets=[n / 10 for n in range(1, 11)], registry=registry
+        )
+        self.feedback = Counter("finreason_feedback", "Verdicts", ["verdict"], registry=registry)
+        self._model = Gauge(
+            "finreason_model", "1 for the version being served", ["version"], registry=registry
+        )
+        self._stale = Gauge(
+            "finreason_model_stale", "1 while the champion cannot be followed", registry=registry
+        )
+
+    def render(self, follower: Follower) -> bytes:
+        self._model.clear()
+        self._model.labels(follower.served.version).set(1)
+        self._stale.set(follower.problem is not None)
+        return generate_latest(self._registry)

@@ -1,0 +1,39 @@
+-- A log as format version 1 wrote it. Never regenerate this file.
+BEGIN TRANSACTION;
+CREATE TABLE answers (
+	number INTEGER NOT NULL,
+	id VARCHAR(32) NOT NULL,
+	format_version INTEGER NOT NULL,
+	created_at DATETIME NOT NULL,
+	channel VARCHAR(16) NOT NULL,
+	model_version TEXT NOT NULL,
+	report_id VARCHAR(32) NOT NULL,
+	report_sha256 VARCHAR(64) NOT NULL,
+	seconds FLOAT NOT NULL,
+	content TEXT NOT NULL,
+	PRIMARY KEY (number),
+	UNIQUE (id)
+);
+INSERT INTO "answers" VALUES(1,'c70df5e082be496288ef',1,'2026-12-25 14:22:06.827847','serve','3','2b25ff43b80666cc215f03ef0a919b69','e5a8b06bdf13c4ec913094bc8bca51d7e7f70b20556c156deb4eb4233e273951',0.0,'{"report_name": "results.csv", "fingerprint": "0123456789abcdef", "earlier": [], "history": [], "answer": {"question": "What was revenue?", "answer": 1250.0, "display": "$1,250 million", "program": "1250", "confidence": 0.9, "evidence": [{"text": "1250", "kind": "cell", "context": "Revenue, 2024", "place": "line 3, column 2", "excerpt": 0, "row": 1, "column": 1, "sentence": null}], "steps": [], "facts": ["table_1"], "excerpt": 0}}');
+CREATE TABLE feedback (
+	id INTEGER NOT NULL,
+	format_version INTEGER NOT NULL,
+	answer_id VARCHAR(32) NOT NULL,
+	created_at DATETIME NOT NULL,
+	content TEXT NOT NULL,
+	PRIMARY KEY (id),
+	FOREIGN KEY(answer_id) REFERENCES answers (id)
+);
+INSERT INTO "feedback" VALUES(1,1,'c70df5e082be496288ef','2026-12-25 14:22:06.843581','{"right": false, "program": "-980", "excerpt": 0, "note": "", "value": null, "candidates": []}');
+CREATE TABLE reports (
+	id VARCHAR(32) NOT NULL,
+	format_version INTEGER NOT NULL,
+	stored_at DATETIME NOT NULL,
+	content BLOB NOT NULL,
+	PRIMARY KEY (id)
+);
+INSERT INTO "reports" VALUES('2b25ff43b80666cc215f03ef0a919b69',1,'2026-12-25 14:22:06.825889',X'789C9550CB6AC33010FC15B1ED2101B7E861D971FFA0D75E8D09B2BC6D0DB21C22390D84FC7BBD72D296904B412069663433DA13783320BC30D863985C0CCF361C2063103E8DD40511A8CDA6E545DBBD0B6573B49550BCCA5BBB69ADD1A22BB17C2F792BB9D68515BAE8B0CDE725954259AA4A0B72C3A3C5FD2E86D9AF3EC1CE7C50E409FAEE26F981933A9AD691A0AEE135E24090E432BFEC0A9A8CD5F08607F4131228A44EEF9EAA0D87666661B7C76DC463241358F59E0DBD73FDE8C31A123D86F8C31310D046A2939EACA03953913EA6223716693CE397FF47C547915D4AAEE692EB4B4B672C86C52585A6607AE97A8F4C65CC8E6E1A3C4B33BCC1E41D4C2DBE93EFE35DDBD4E4FA11BA5C8FCD32041FD15BDCFEF65A02C49F22CD99A47E8C8BA0397F039777A193');
+CREATE INDEX ix_answers_created_at ON answers (created_at);
+CREATE INDEX ix_answers_report_id ON answers (report_id);
+CREATE INDEX ix_feedback_answer_id ON feedback (answer_id);
+COMMIT;
