@@ -1,19 +1,21 @@
 """The DAGs under a real scheduler, with the smoke profile. The tests are one story, in order.
 
 It is told on the local platform. With FINREASON_TEST_CLUSTER=1 it is told again on PostgreSQL, Redis, S3
-and two Celery workers.
+and two Celery workers. FINREASON_TEST_LONG=1 adds approval and the loop from drift to a new champion.
 """
 
 import json
 import os
+import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import local
 import psutil
 import pytest
 from cluster_harness import cluster
 from platform_harness import Platform, webhook_server
-from project_copy import copy_project, eventually, isolated, set_params
+from project_copy import copy_project, eventually, free_port, isolated, set_params
 
 from finreason.answering import Answerer
 from finreason.data.sample import sample_entries, sample_records
@@ -29,6 +31,7 @@ from finreason.training.retriever import RetrieverSettings, train_retriever
 pytestmark = pytest.mark.slow
 
 DATA, TRAIN, PROMOTE, MONITOR = (f"finreason_{name}" for name in ("data", "train", "promote", "monitor"))
+LONG = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 ON_CLUSTER = pytest.param(
     "cluster",
     marks=pytest.mark.skipif(
@@ -148,6 +151,90 @@ def test_a_worse_model_stops_at_the_gate_with_its_reason(site, tmp_path):
     assert site.platform.finished(site.platform.next_run(PROMOTE))["promote"] == "skipped"
     assert "No gain was shown: overall -" in message(site, "refused")["text"]
     assert registry.get(worse.number).tags["gate"] == "refused" and registry.champion_version() == "2"
+
+
+@LONG
+def test_with_approval_on_a_version_that_passes_waits_for_a_person(site):
+    platform = site.platform
+    promotion.rollback("to try approval")
+    set_params(site.folder, {"gate.approval": True})
+    platform.trigger(PROMOTE, version="2")
+    run = platform.next_run(PROMOTE)
+    eventually(lambda: platform.tasks(run)["approve"]["state"] == "awaiting_input", "the question", pause=2)
+    assert "passes the gate" in message(site, "waiting")["text"] and registry.champion_version() == "1"
+
+    time.sleep(10)  # Airflow can fail a task that is answered before the scheduler has seen it pause
+    platform.api(
+        "PATCH",
+        f"{run}/taskInstances/approve/-1/hitlDetails",
+        {"chosen_options": ["Approve"], "params_input": {}},
+    )
+    platform.finished(run)
+    set_params(site.folder, {"gate.approval": False})
+    assert (promotion.history()[-1].who, registry.champion_version()) == ("admin", "2")
+
+
+def unfamiliar_reports(split, pages):
+    """Tables in thousands, each with questions in a jargon that the sample lacks, and their programs."""
+    for entry in sample_entries(split, pages)[1]:
+        header, *rows = entry["table"]
+        rows = [[row[0], *(f"{cell.removeprefix('$ ')}000" for cell in row[1:])] for row in rows]
+        old, new = (header.index(year) for year in sorted(header[1:])[-2:])
+        questions = {
+            f"what is the lag factor of {r[0]} in {header[new]}?": f"divide({r[old]}, {r[new]})" for r in rows
+        }
+        yield "\n".join(",".join(row) for row in (header, *rows)), questions
+
+
+@LONG
+def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
+    platform, port = site.platform, free_port()
+    # One smoke model differs from the next by more than real ones do.
+    set_params(site.folder, {"gate.margin": 0.2, "gate.slice_alpha": 0.0001})
+    server = local.Processes(site.base / "service")
+    server.start("serve", ["finreason", "serve", "--port", str(port), "--poll", "1"], platform.environment)
+
+    def post(path, **body):
+        reply = platform.session.post(
+            f"http://127.0.0.1:{port}/v1/{path}", headers={"Authorization": None}, **body
+        )
+        assert reply.ok, reply.text
+        return reply.json()
+
+    def traffic(split, pages):
+        for table, questions in unfamiliar_reports(split, pages):
+            report = post("reports", files={"file": ("report.csv", table)})["id"]
+            for question, program in questions.items():
+                yield post("ask", json={"report": report, "question": question}), program
+
+    try:
+        server.wait_for(f"http://127.0.0.1:{port}/health")
+        served = list(traffic("traffic", 50))
+        assert {answer["version"] for answer, _ in served} == {"2"}
+        assert sum(answer["program"] == program for answer, program in served) < 0.3 * len(served)
+
+        platform.turn_on(MONITOR)
+        platform.trigger(MONITOR)
+        states = platform.finished(platform.next_run(MONITOR))
+        assert (states["alarm"], states["retrain"]) == ("success", "skipped")
+        assert "no new labels" in message(site, "drift")["text"]
+        assert "monitoring_run" in registry.get("2").tags
+
+        for answer, program in served:
+            post(f"answers/{answer['id']}/feedback", json={"right": False, "correction": program})
+        platform.trigger(MONITOR)
+        states = platform.finished(platform.next_run(MONITOR))
+        assert (states["alarm"], states["retrain"]) == ("skipped", "success")
+        for dag in (DATA, TRAIN, PROMOTE):
+            platform.finished(platform.next_run(dag))
+        assert "new source corrections +" in message(site, "promoted")["text"]
+        assert [m["event"] for m in site.messages].count("drift") == 1
+
+        eventually(lambda: next(traffic("later", 1))[0]["version"] == "4", "the new champion", seconds=120)
+        later = list(traffic("later", 10))
+        assert sum(answer["program"] == program for answer, program in later) > 0.6 * len(later)
+    finally:
+        server.stop()
 
 
 def test_it_listens_on_loopback_behind_passwords_and_stops_cleanly(site):

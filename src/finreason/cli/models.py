@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from finreason.cli.output import Outcome
+from finreason.errors import InputError
 from finreason.ops import promotion, registry
 from finreason.ops.verdict import Verdict, judge, read_settings
 
@@ -98,7 +99,10 @@ def _explain(verdict: Verdict) -> str:
 
 
 def _compare(args: argparse.Namespace) -> Outcome:
-    verdict = judge(registry.get(args.version), registry.get(args.against), read_settings())
+    challenger, other = registry.get(args.version), registry.get(args.against)
+    if challenger.number == other.number:
+        raise InputError(f"both are version {other.number}; name another to compare it with")
+    verdict = judge(challenger, other, read_settings())
     return Outcome(verdict.to_dict(), _explain(verdict), verdict.passed)
 
 
@@ -148,7 +152,7 @@ def _reproduce(args: argparse.Namespace) -> Outcome:
     data = {"version": version.number, "folder": str(folder), "commit": commit}
     text = f"Version {version.number} (commit {commit}) is restored in {folder}."
     if not args.retrain:
-        return Outcome(data, f"{text}\nTo train it again, run `dvc repro evaluate` there.")
+        return Outcome(data, f"{text}\nTo train it again, activate .venv and run `dvc repro evaluate` there.")
     total, different = reproduce.retrain(version, folder, commit)
     text += f"\nTrained again, {total - len(different)} of its {total} held-out predictions are the same."
     return Outcome({**data, "questions": total, "different": different}, text, not different)

@@ -112,6 +112,7 @@ def _save_model(bundle: Path, out: Path, scratch: Path) -> None:
         artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
         code_paths=[str(code)],
         pip_requirements=_requirements(),
+        signature=False,  # the benchmarks have several layouts
     )
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -83,13 +83,13 @@ def remove(name: str) -> None:
 
 @contextmanager
 def dvc_project(folder: Path) -> Iterator[Any]:
-    """DVC's view of a project folder, with this remote as its default."""
+    """DVC's view of a project folder, with this remote as its default. DVC wants it as working directory."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
     config = {"core": {"remote": "finreason"}, "remote": {"finreason": {"url": address()}}}
     try:
-        with Repo(str(folder), config=config, _wait_for_lock=True) as repo:
+        with chdir(folder), Repo(config=config, _wait_for_lock=True) as repo:
             yield repo
     except DvcException as error:
         raise InputError(f"DVC remote {address()}: {error}") from error

@@ -2,14 +2,17 @@
 
 import os
 import shutil
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from finreason.errors import InputError
-from finreason.files import read_json
+from finreason.files import read_json, sha256
 from finreason.ops import lineage, project, promotion, registry, remote, snapshots, webhook, workspace
+from finreason.ops.corrections.export import FILE_NAME, SOURCE
 from finreason.ops.verdict import Verdict, judge, read_settings
 
-_CORRECTIONS = project.INCOMING / "corrections"
+_CORRECTIONS = project.INCOMING / SOURCE / FILE_NAME
 
 
 def collect() -> str:
@@ -21,12 +24,23 @@ def collect() -> str:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source / path, folder / path)
         if incoming := os.environ.get("FINREASON_INCOMING"):
+            if "://" not in incoming and not Path(incoming).is_dir():
+                raise InputError(f"FINREASON_INCOMING is {incoming}, which is not a folder")
             remote.copy_folder(incoming, folder / project.INCOMING)
-        remote.get_folder("corrections", folder / _CORRECTIONS)
+        _use_newest_corrections(folder / _CORRECTIONS)
         project.note_data_choice(folder)
         if previous := snapshots.read_pointer("prepared"):
             snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
         return snapshots.save(folder, project.commit(source))
+
+
+def _use_newest_corrections(export: Path) -> None:
+    """Monitoring and `finreason feedback export` both export every label, so the later export stands."""
+    if export.exists() and sha256(export) != snapshots.read_pointer("exported"):
+        remote.put(export, FILE_NAME)
+        snapshots.write_pointer("exported", sha256(export))
+    elif remote.exists(FILE_NAME):
+        remote.get(FILE_NAME, export)
 
 
 def prepare(snapshot: str) -> dict[str, Any]:
@@ -103,12 +117,12 @@ def promote_approved(outcomes: list[dict[str, Any]], who: str) -> None:
 def monitor(run_id: str) -> dict[str, Any]:
     """One round of monitoring. When it calls for retraining, the corrections go to the data DAG."""
     from finreason.ops.monitoring.cycle import run_cycle
+    from finreason.ops.monitoring.settings import project_settings
 
-    settings = project.read_params(project.root() / project.PARAMS).get("monitoring", {})
+    settings = asdict(project_settings())
     with workspace.scratch_folder() as folder:
         outcome = run_cycle(folder, run_id, **settings)
         if outcome["retrain"]:
-            for path in snapshots.files(folder / _CORRECTIONS, ["."]):
-                remote.put(folder / _CORRECTIONS / path, f"corrections/{path.as_posix()}")
+            remote.put(folder / _CORRECTIONS, FILE_NAME)
     print(outcome["summary"])
     return outcome

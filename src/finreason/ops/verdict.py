@@ -115,8 +115,9 @@ def judge(challenger: Version, champion: Version | None, settings: GateSettings)
     write_json(data, {**verdict.to_dict(), "settings": asdict(settings), **changes})
     for file in (page, data):
         registry.attach(challenger, file, "gate")
-    registry.set_tag(challenger, "gate", "passed" if verdict.passed else "refused")
-    registry.set_tag(challenger, "verdict", verdict.summary[:4000])
+    if verdict.champion == registry.champion_version():  # not for a look at two other versions
+        registry.set_tag(challenger, "gate", "passed" if verdict.passed else "refused")
+        registry.set_tag(challenger, "verdict", verdict.summary[:4000])
     return verdict
 
 

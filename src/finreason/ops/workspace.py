@@ -4,14 +4,17 @@ Nothing is shared but the remote, so any worker can take any task, and no run ca
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from finreason.config import home
 from finreason.errors import CheckFailed, FinreasonError, InputError
@@ -23,9 +26,24 @@ _CHECKPOINT_POLL_SECONDS = 2
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    (home() / "work").mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home() / "work") as folder:
-        yield Path(folder)
+    """An empty folder for one task. Those of tasks that were killed are cleared away first."""
+    work = home() / "work"
+    work.mkdir(parents=True, exist_ok=True)
+    for other in filter(Path.is_dir, work.iterdir()):
+        with suppress(Timeout), FileLock(other.with_suffix(".lock"), timeout=0):
+            _clear(other)
+    folder = work / uuid.uuid4().hex[:12]
+    with FileLock(folder.with_suffix(".lock")):
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            _clear(folder)
+
+
+def _clear(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def pull(folder: Path, stages: Sequence[str], allow_missing: bool = False) -> None:
