@@ -28,30 +28,79 @@ profiles:
     fetch: &fetch {source: auto}
     validate: *validate
     curriculum: &curriculum {seed: 42, holdout_share: 0.05}
-    retriever: {}
-    generator: {}
-    consistency: {}
-    bundle: {}
+    retriever:
+      encoder: &small {width: 64, layers: 1, convolutions: 0}
+      loop: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3}
+      negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
+      synthetic: 1500
+      members: 1
+    generator:
+      encoder: &compact {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.1}
+      reading: {sentences: 5, rows: 20}
+      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      synthetic: 4000
+      augmentations: [] # any of switch, add_subtract, multiply_divide, identity
+      order: shuffled # or curriculum
+      members: 2
+      seed: 0
+    consistency:
+      loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+      questions: 1500
+      synthetic: 400
+    bundle: &bundle {beam: 8, coverage: 0.8}
 
   # The most that a laptop can do.
   best:
     fetch: *fetch
     validate: *validate
     curriculum: *curriculum
-    retriever: {}
-    generator: {members: 6}
-    consistency: {}
-    bundle: {}
+    retriever:
+      encoder: *small
+      loop: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3}
+      members: 2
+    generator:
+      encoder: *compact
+      loop: {epochs: 12, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      synthetic: 4000
+      members: 6
+    consistency:
+      loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+      questions: 1500
+      synthetic: 400
+    bundle: *bundle
 
-  # The paper's encoders and settings, for GPU workers.
+  # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.
   gpu:
     fetch: *fetch
     validate: *validate
     curriculum: *curriculum
-    retriever: {}
-    generator: {}
-    consistency: {}
-    bundle: {}
+    retriever:
+      encoder: {pretrained: FacebookAI/roberta-large, max_length: 512}
+      loop: &paper
+        epochs: 50
+        batch_size: 8
+        accumulation: 2
+        learning_rate: 1.0e-4
+        pretrained_learning_rate: 9.0e-6
+        weight_decay: 0.01
+        keep: best
+        mixed_precision: true
+        processes: 1
+        checkpoint_seconds: 900
+      negatives: number_aware
+      negative_ratio: 3
+    generator:
+      encoder: {pretrained: FacebookAI/roberta-large, max_length: 512, width: 256, word_width: 256}
+      reading: {facts: 3}
+      loop: {<<: *paper, learning_rate: 3.0e-4, pretrained_learning_rate: 1.0e-5}
+      augmentations: [switch, add_subtract, multiply_divide, identity]
+      synthetic: 2000
+      members: 1
+    consistency:
+      loop: {<<: *paper, epochs: 3, learning_rate: 1.0e-5, pretrained_learning_rate: 1.0e-6}
+      samples: 1
+      supervised_weight: 0.0
+    bundle: *bundle
 
 # When a challenger replaces the champion. docs/operations.md has the rules.
 gate:

@@ -37,7 +37,9 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def tiny_bundle(tmp_path_factory):
-    """Really trained, on the generated sample."""
+    """Really trained, on the generated sample. FINREASON_TEST_BUNDLE names one kept from an earlier run."""
+    if kept := os.environ.get("FINREASON_TEST_BUNDLE"):
+        return Path(kept)
     from tiny import train_bundle
 
     return train_bundle(tmp_path_factory.mktemp("tiny"))

@@ -36,7 +36,7 @@ def test_twenty_examples_are_learned_saved_and_reloaded(tiny_bundle, tmp_path):
     parts = tiny_bundle / "retriever", tmp_path / "generator"
     train_generator(records, [], parts[0], settings, parts[1], tmp_path / "checkpoints")
     assemble_bundle(records, *parts, BundleSettings(synthetic=0), {}, tmp_path / "bundle")
-    answers = Answerer.load(tmp_path / "bundle").predict(records, gold_facts=True)
+    answers = Answerer.load(tmp_path / "bundle").predict(records)
     assert [turns[0].answer for turns in answers] == [record.turns[0].answer for record in records]
     assert not list((tmp_path / "checkpoints").iterdir())
 
@@ -70,7 +70,7 @@ def test_the_reinforcement_loss_is_the_one_worked_out_by_hand(tiny_bundle, monke
 
 
 def test_reinforcement_that_does_harm_keeps_the_supervised_model(tiny_bundle, tmp_path):
-    settings = consistency.ConsistencySettings(loop(1, learning_rate=1.0, keep="best"), synthetic=0)
+    settings = consistency.ConsistencySettings(loop(1, learning_rate=0.3, keep="best"), synthetic=0)
     parts, points = (tiny_bundle / "retriever", tiny_bundle / "generator"), []
     records = sample_records("train", 4), sample_records("dev", 4)
     consistency.train_consistency(

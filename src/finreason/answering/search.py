@@ -14,11 +14,11 @@ _ASKING = frozenset(
     (
         "average calculate came change combined come company compare compared decline decrease difference "
         "drop earlier end ended fall find fiscal give go grow grew growth higher highest increase larger "
-        "lower lowest many me over percent percentage portion prior proportion ratio represent rise sum "
+        "lower lowest many me over mean percent percentage portion prior proportion ratio represent rise sum "
         "tell than between up versus year"
     ).split()
 )
-# The lines that a ratio is made of, which a question that names the ratio does not mention.
+# Words that the page will use and the question does not: the lines of a ratio, the length of a period.
 _IMPLIED = {
     "margin": "revenue income",
     "working capital": "current assets liabilities",
@@ -26,13 +26,13 @@ _IMPLIED = {
     "tax rate": "income taxes before provision",
     "free cash": "operating activities",
     "cash flow": "activities",
+    "quarter": "three months",
+    "half": "six months",
 }
 
 
 def _keys(words: list[Word]) -> set[str]:
-    return {
-        name for word in words if word.key for name in (word.key, loose(word.key))[: 1 if word.literal else 2]
-    }
+    return {name for word in words if word.key for name in (word.key, loose(word.key))}
 
 
 class ReportIndex:
@@ -72,7 +72,7 @@ class ReportIndex:
             for words, factor in ((split_words(question), 1.0), (split_words(implied), 0.6)):
                 for word in words:
                     if word.key and word.key not in _ASKING:
-                        holders = len(self._holders.get(word.key if word.literal else loose(word.key), ()))
+                        holders = len(self._holders.get(loose(word.key), ()))
                         rarity = 1.5 if word.literal else math.log(2 + len(self.views) / (holders + 1))
                         weights[word.key] = max(weights.get(word.key, 0), rarity * factor * 0.4**age)
         return weights
@@ -88,9 +88,7 @@ class ReportIndex:
             reach.update(dict.fromkeys(self._holders.get(near) or self._holders.get(key, ()), value))
 
         def cover(keys: set[str]) -> list[float]:
-            return [
-                1.0 if key in keys else 0.85 * (near in keys and not key[0].isdigit()) for key, near in names
-            ]
+            return [1.0 if key in keys else 0.85 * (near in keys) for key, near in names]
 
         scores = np.zeros(len(self.views))
         for number, _ in reach.most_common(80):

@@ -114,8 +114,9 @@ def sample(model: Generator, queries: Sequence[Choices], count: int) -> list[lis
     stepper = _Stepper([model], queries)
     rows = [[Hypothesis()] * count for _ in queries]
     while not all(hypothesis.prefix.finished for row in rows for hypothesis in row):
-        scores = stepper.step(rows)[0][..., 0]
-        drawn = torch.multinomial(scores.flatten(0, 1).exp(), 1).view(len(rows), count).tolist()
+        scores, situation = stepper.step(rows)
+        chances = scores[..., 0].masked_fill(~situation.allowed, -math.inf).softmax(-1)
+        drawn = torch.multinomial(chances.flatten(0, 1), 1).view(len(rows), count).tolist()
         rows = [
             [
                 h

@@ -98,7 +98,8 @@ def _links(words: list[Word], groups: list[Group]) -> np.ndarray:
     for q, word in enumerate(words):
         if word.key:
             probes.setdefault(word.key, []).append(q)
-            probes.setdefault(loose(word.key), []).append(q)
+            if not word.literal:
+                probes.setdefault(loose(word.key), []).append(q)
             if previous >= 0:
                 probes.setdefault(f"{words[previous].key} {word.key}", []).extend((previous, q))
             previous = q

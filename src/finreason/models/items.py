@@ -68,7 +68,7 @@ def link(keys: Keys, words: list[Word], bit: Link, pair: Link | None = None, loo
     content = [word.key for word in words if word.key]
     entries = [(bit.value, content)]
     if loosely:
-        entries.append((Link.LOOSE.value, [loose(key) for key in content if not key[0].isdigit()]))
+        entries.append((Link.LOOSE.value, [near for key in content if (near := loose(key)) != key]))
     if pair:
         entries.append((pair.value, [f"{first} {second}" for first, second in pairwise(content)]))
     for value, names in entries:

@@ -12,6 +12,11 @@ def _amounts(words: list[Word]) -> list[Word]:
     return [word for word in words if word.form in ("<num>", "<pct>")]
 
 
+def _compares(header: list[Word]) -> bool:
+    """Whether it is a column such as "Change 2024 vs. 2023", whose figures belong to neither year."""
+    return len(set(years_of(header))) > 1 and any(word.key in ("change", "versus") for word in header)
+
+
 def _is_sum(total: float, parts: list[float]) -> bool:
     """Whether two or more of the last `parts` add up to `total`."""
     running = 0.0
@@ -33,7 +38,7 @@ class TableView:
         self.headers = [[w for row in self.grid[: self.depth] for w in row[c]] for c in range(self.width)]
         self.labels = [row[0] for row in self.grid] if self.width else []
         self.sections = self._sections(page)
-        self._column_years = [years_of(header)[-1:] for header in self.headers]
+        self._column_years = [[] if _compares(header) else years_of(header)[-1:] for header in self.headers]
         self._years = [y for words in (*self.headers, *self.labels) for y in years_of(words)]
         self._caption = link({}, caption + (self.headers[0] if self.width else []), Link.CAPTION)
         self._header_keys = [link({}, header, Link.HEADER, Link.WIDE_PAIR, True) for header in self.headers]

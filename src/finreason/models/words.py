@@ -48,6 +48,8 @@ _SYNONYMS = (
     "beginning opening start",
     "end ending closing",
     "foreign international",
+    "quarter 3",  # months
+    "half 6",
 )
 _PERIODS = [
     (re.compile(r"\b(?:fy|fiscal (?:year )?')\s?'?(?:20)?(\d\d)\b"), r"fiscal 20\1"),
@@ -83,8 +85,9 @@ _GROUP = {word: group.split()[0] for group in _SYNONYMS for word in group.split(
 
 @lru_cache(maxsize=100_000)
 def loose(key: str) -> str:
-    """A key that synonyms and a word's inflections share."""
-    return "~" + _GROUP.get(key, key)[:5]
+    """A key that synonyms and a word's inflections share. A number stays as it is."""
+    name = _GROUP.get(key, key)
+    return name if name[0].isdigit() else "~" + name[:5]
 
 
 @lru_cache(maxsize=100_000)

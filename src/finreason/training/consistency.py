@@ -39,6 +39,7 @@ class ConsistencySettings:
     loop: LoopSettings = field(
         default_factory=lambda: LoopSettings(epochs=1, learning_rate=1e-4, keep="best")
     )
+    questions: int | None = None  # a random draw of this many of the real ones; None for all
     samples: int = 4
     supervised_weight: float = 0.2
     synthetic: int = 2000  # generated questions, some unanswerable, so that declining is not unlearned
@@ -64,7 +65,9 @@ class ConsistencyObjective:
         self.seed = seed
         retrievers = load_retrievers(job.upstream[0], self.settings.loop.pick_device())
         lessons = lessons_of(job.records)
-        lessons += Tutor(lessons).lessons(self.settings.synthetic, random.Random(seed), unanswerable=0.2)
+        rng = random.Random(seed)
+        lessons = rng.sample(lessons, min(self.settings.questions or len(lessons), len(lessons)))
+        lessons += Tutor(lessons).lessons(self.settings.synthetic, rng, unanswerable=0.2)
         self.examples = list(zip(lessons, offers(lessons, retrievers, job.design, gold=True), strict=True))
         self.holdout = Holdout(lessons_of(job.holdout), retrievers, job.design)
 

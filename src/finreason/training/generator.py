@@ -36,7 +36,7 @@ class GeneratorSettings:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
     loop: LoopSettings = field(default_factory=lambda: LoopSettings(epochs=12, averaging=0.1))
     reading: Reading = field(default_factory=Reading)
-    synthetic: int = 4000  # questions generated anew for each epoch
+    synthetic: int = 4000  # generated questions in each epoch, drawn anew for every second one
     unanswerable: float = 0.2  # their share that the page cannot answer
     augmentations: tuple[Augmentation, ...] = ()
     augmentation_rate: float = 0.25
@@ -56,6 +56,11 @@ def _target(lesson: Lesson, choices: Choices) -> Target | None:
     return target_for(choices, lesson.program and in_usual_order(lesson.program), lesson.facts)
 
 
+def _bulk(target: Target) -> int:
+    """Long questions are batched together, and within each kind those with about as many items."""
+    return len(target.inputs.values) + 1000 * (len(target.inputs.words) > 30)
+
+
 class SupervisedObjective:
     def __init__(self, job: Job, seed: int) -> None:
         self.settings: GeneratorSettings = job.settings
@@ -64,6 +69,7 @@ class SupervisedObjective:
         lessons = lessons_of(job.records)
         self.tutor = Tutor(lessons)
         self.real = self._prepare(lessons)
+        self._made: dict[int, list[tuple[Lesson, Choices, Target]]] = {}
         self.reachable = len(self.real) / max(len(lessons), 1)
         self.holdout = Holdout(lessons_of(job.holdout), self.retrievers, job.design)
 
@@ -83,13 +89,17 @@ class SupervisedObjective:
 
     def batches(self, epoch: int) -> list[list[Target]]:
         settings, rng = self.settings, random.Random(f"{self.seed} {epoch}")
-        made = self._prepare(self.tutor.lessons(settings.synthetic, rng, settings.unanswerable))
+        if epoch // 2 not in self._made:
+            lessons = self.tutor.lessons(
+                settings.synthetic, random.Random(f"{self.seed} made {epoch // 2}"), settings.unanswerable
+            )
+            self._made = {epoch // 2: self._prepare(lessons)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
         groups: list[list[Target]] = [[] for _ in STAGES]
-        for lesson, choices, target in self.real + made:
+        for lesson, choices, target in self.real + self._made[epoch // 2]:
             groups[lesson.stage if staged else 0].append(self._augmented(lesson, choices, rng) or target)
         size = settings.loop.batch_size
-        return [b for group in groups for b in in_batches(group, size, lambda t: len(t.inputs.values), rng)]
+        return [b for group in groups for b in in_batches(group, size, _bulk, rng)]
 
     def loss(self, model: Generator, examples: Sequence[Target]) -> Tensor:
         likelihoods, side = log_likelihoods(model, examples)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from finreason.models.choices import AS_WRITTEN, WHOLE_ROW, Choices
+from finreason.models.choices import AS_WRITTEN, FIRST_ITEM, WHOLE_ROW, Choices
 from finreason.models.features import CLOSE_OVERLAP, Inputs
 from finreason.models.items import Kind
 from finreason.models.prefix_features import describe, stack
@@ -96,6 +96,8 @@ def target_for(choices: Choices, program: Program | None, gold_facts: Sequence[i
             for action, option in enumerate(choices.options, FIRST_OPERAND)
             if option.values == value and option.text and option.form != WHOLE_ROW
         ]
+        if not text.startswith("const_"):  # a number that the page has is to be traced to the page
+            found = [action for action in found if action >= FIRST_ITEM] or found
         return sorted(found, key=merit, reverse=True)
 
     if program.bare:

@@ -60,7 +60,7 @@ class Asker:
         rng = self.rng
         if self.b.year - self.a.year == 1 and rng.random() < 0.3:
             return choose(STEP, rng)
-        if self.b.months and rng.random() < 0.5:
+        if self.b.months and rng.random() < 0.3:
             a, b = self._moved(self.a), self._moved(self.b)
             return (
                 f"for {period_name(b, rng).rpartition(' ')[0].removesuffix(' of')} from {a.year} to {b.year}"
@@ -156,7 +156,7 @@ class Asker:
         )
 
     def single(self) -> Asked:
-        if self.rng.random() < 0.22 and (named := self._named_ratio()):
+        if self.rng.random() < 0.3 and (named := self._named_ratio()):
             return named
         kinds: list[tuple[float, str, str, Sequence[Figure]]] = [
             (3, "lookup", "{0}", [self.x.figures[self.t]])

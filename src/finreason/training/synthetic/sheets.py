@@ -31,6 +31,7 @@ class Series:
     name: str
     figures: dict[Period, Figure]
     section: str = ""
+    topic: str = ""  # what only the heading or the corner cell says: a segment, or the measure
     role: str = ""  # in an invented statement: "revenue", "net_income", ...
     whole: "Series | None" = field(default=None, repr=False)  # the total that it is part of
 

@@ -179,6 +179,8 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
         lines = [line for line in lines if rng.random() < 0.5] or lines
     columns = _columns(rng, title)
     changes = rng.choice([(), (), ("Change",), ("% Change",), ("Change", "% Change")])
+    newest, older = (period.year for period in list(columns)[:2])
+    compared = rng.choice(["", "", f" {newest} vs. {older}"])
     between = rng.randrange(2) and len(changes) == 1  # "2024 | Change | 2023" rather than at the end
     scale = 10 ** rng.uniform(2.5, 7.5)
     table = [("", *columns.values())]
@@ -191,12 +193,14 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
         table.append((name.capitalize(), *cells))
         figures = {period: Figure(cell, row) for period, cell in zip(columns, cells, strict=True)}
         series.append(
-            Series(name.replace(" (loss)", "").replace(" (used in)", ""), figures, line.section, line.role)
+            Series(
+                name.replace(" (loss)", "").replace(" (used in)", ""), figures, line.section, role=line.role
+            )
         )
     for line, one in zip(lines, series, strict=True):
         one.whole = next((other for other in series if line.whole and other.role == line.whole), None)
     for row, cells_of_row in enumerate(table):
-        extra = list(changes)
+        extra = [name + compared for name in changes]
         if row:
             new, old = float(cells_of_row[1]), float(cells_of_row[2])
             percent = f"{100 * (new - old) / (old or 1):.0f}%"
@@ -207,5 +211,18 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
         f"Consolidated {title}",
         rng.choice(["(In millions)", "(in thousands, except per share data)"]),
     )
-    page = Page(title, tuple(table), heading, sentences, ("", *(line.section for line in lines)))
+    sections = ("", *(line.section for line in lines))
+    topic = ""
+    if len(set(sections)) == 2 and all(sections[1:]) and rng.random() < 0.7:
+        topic, sections = sections[1], ()
+    elif "statements of income" in title and rng.random() < 0.3:
+        topic = rng.choice(labels)
+    if topic:
+        for one in series:
+            one.topic, one.section = topic, one.section if sections else ""
+        if rng.random() < 0.5:
+            table[0] = (topic.capitalize(), *table[0][1:])
+        else:
+            heading = (topic.title(), heading[1])
+    page = Page(title, tuple(table), heading, sentences, sections)
     return Sheet(PageView(page), series)

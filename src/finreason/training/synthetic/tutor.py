@@ -2,11 +2,12 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from finreason.errors import ProgramError
 from finreason.models.query import Exchange, Query
-from finreason.models.words import split_words, years_of
+from finreason.models.words import STOPWORDS, split_words, years_of
 from finreason.program import execute, parse
 from finreason.training.lessons import STAGES, Lesson
 from finreason.training.synthetic.questions import Asked, Asker
@@ -52,6 +53,16 @@ class Tutor:
     def _texts(self) -> list[Sheet]:
         return list(filter(None, map(text_sheet, self.views)))
 
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        """The lines of all tables, by each telling word in their names."""
+        names: dict[str, list[str]] = {}
+        for name in dict.fromkeys(series.name for sheet in self._tables for series in sheet.series):
+            for word in name.split() if 2 <= len(name.split()) <= 5 else ():
+                if word not in STOPWORDS and word not in ("total", "net", "other"):
+                    names.setdefault(word, []).append(name)
+        return names
+
     def lessons(self, count: int, rng: random.Random, unanswerable: float = 0.0) -> list[Lesson]:
         if not count or not self.views:
             return []
@@ -70,7 +81,7 @@ class Tutor:
             sheet = rng.choice(rng.choice(pools))
             asker = Asker(sheet, rng)
             lessons += _lessons(sheet, asker.conversation() if rng.random() < 0.15 else [asker.single()])
-        for _ in range(3 * refusals):
+        for _ in range(4 * refusals):
             if len(lessons) < count and (
                 refusal := self._refusal(rng.choice(rng.choice(pools)), rng.choice(pools), rng)
             ):
@@ -84,13 +95,29 @@ class Tutor:
             dated = {period.year for series in sheet.series for period in series.figures}
             missing = set(years_of(split_words(question))) - dated
             return Lesson(Query(view, question), None) if missing and any(dated) else None
-        if kind < 0.6:  # a line that the page does not have, beside its neighbours
+        if kind < 0.5:  # a line that the page does not have, beside its neighbours
             asked = Asker(sheet, rng).single()
             figure = rng.choice(asked.figures)
             value = abs(float(figure.literal.rstrip("%"))) / (100 if figure.literal.endswith("%") else 1)
             stating = [f for f in range(view.table.height, view.fact_count) if value in view.fact_values[f]]
             return Lesson(Query(view, asked.question), None, hidden=(figure.fact, *stating))
-        if kind < 0.75:  # a question about another sheet, in this one's years
+        if kind < 0.7:  # another report's line, which shares a word with one of this page's
+            asker = Asker(sheet, rng)
+            known = {
+                word.key
+                for words in (*view.table.labels, *view.table.headers, *view.table.sections, *view.sentences)
+                for word in words
+            }
+            word = rng.choice(asker.x.name.split())
+            name = rng.choice(self._names.get(word) or [""])
+            if sum(one.key not in known for one in split_words(name) if one.key) < 1 + (
+                len(name.split()) > 3
+            ):
+                return None
+            asker.x = replace(asker.x, name=name, role="", section="")
+            question = asker.single().question
+            return Lesson(Query(view, question), None) if name in question else None
+        if kind < 0.8:  # a question about another sheet, in this one's years
             other = rng.choice(others)
             years = [max(p.year for series in one.series for p in series.figures) for one in (sheet, other)]
             asker = Asker(other, rng, years[0] - years[1] if all(years) else 0)

@@ -81,18 +81,21 @@ SINGLE = {
     "higher": _any(
         "(was|were|is) {x} (higher|greater|larger|more|bigger) in {b} than in {a}",
         "did {x} in {b} exceed (that of |){a}",
+        "did (the company|they|it) (have|report|earn|spend|hold) more {x} in {b} than in {a}",
+        "(was|is) {b} {x} (above|higher than|greater than) {a}'s",
     ),
     "rose": _any("did {x} (increase|grow|rise|go up) from {a} to {b}"),
     "lower": _any(
         "(was|were) {x} (lower|less|smaller) in {b} than in {a}",
         "did {x} (fall|decline|decrease|drop) from {a} to {b}",
+        "did (the company|they|it) (have|report|earn|spend|hold) less {x} in {b} than in {a}",
     ),
     "sum": _any(
         "<what> the (total|combined|cumulative|sum of) {x} {ts}",
         "<what> {x} {ts} (combined|together|in total)",
     ),
     "average": _any(
-        "<what> the (average|average|mean|average annual) {x} {ts}",
+        "<what> (the |the |)(average|average|mean|mean|average annual) {x} {ts}",
         "what did {x} average {ts}",
         "on average, what was {x} {ts}",
     ),
@@ -202,6 +205,7 @@ RATIOS = (
     ("gross (margin percentage|profit margin|margin ratio)", "divide", "gross", "revenue"),
     ("operating (margin|margin|profit margin|income margin)", "divide", "operating", "revenue"),
     ("(net|net profit|profit|net income) margin", "divide", "net", "revenue"),
+    ("(net margin|return on sales)", "divide", "net", "revenue"),
     ("(pre-tax|pretax) margin", "divide", "pretax", "revenue"),
     ("effective (income |)tax rate", "divide", "tax", "pretax"),
     ("current ratio", "divide", "current_assets", "current_liabilities"),
@@ -261,6 +265,8 @@ def name_of(series: Series, others: list[Series], rng: random.Random) -> str:
         )
     elif series.whole and series.whole.role == "expenses" and rng.random() < 0.5:
         name += choose(" (expense|expenses|costs|spending)", rng)
+    if series.topic and series.topic not in name and rng.random() < 0.8:
+        name = choose(f"({name} {series.topic}|{series.topic} {name}|{name} (for|in) {series.topic})", rng)
     shorter = name
     for old, new in _SWAPS:
         if old in shorter and rng.random() < 0.35:
@@ -294,7 +300,7 @@ def period_name(period: Period, rng: random.Random) -> str:
             forms.append(f"the quarter ended {day}, {year}")
         else:
             forms += [f"the first {_SPELLED[months]} months of {year}", f"{year} year to date"]
-            forms += [f"the first half of {year}"] * (months == 6)
+            forms += [f"the first half of {year}"] * 2 * (months == 6)
         return choose(rng.choice(forms), rng)
     if not year:
         return name
