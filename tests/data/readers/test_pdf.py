@@ -43,6 +43,13 @@ def test_a_raised_footnote_is_not_a_digit():
     assert grid("a.pdf", pdf([*pdf_rows(ROWS), pdf_text(364, 690, "1", size=6)])) == TABLE
 
 
+def test_a_label_that_wraps_below_its_figures_and_a_centred_group():
+    rows = [ROWS[0], [], ["Gain on sale of", "5", "4"], ["land"], ["Costs", "3", "2"]]
+    page = only_table("a.pdf", pdf([*pdf_rows(rows), pdf_text(250, 686, "INCOME")])).page
+    assert page.table[:2] == (("", "2023", "2022"), ("Gain on sale of land", "5", "4"))
+    assert page.sections[1] == "INCOME"
+
+
 def test_a_landscape_page():
     assert grid("a.pdf", pdf(["0 1 -1 0 792 0 cm", *pdf_rows(ROWS)], rotate=90)) == TABLE
 

@@ -3,7 +3,7 @@ import random
 import zipfile
 
 import pytest
-from report_files import pdf, pdf_rows, read, workbook
+from report_files import html_table, pdf, pdf_rows, read, workbook
 
 from finreason.data.readers import limits, read_report
 from finreason.errors import InputError
@@ -54,6 +54,8 @@ REFUSED = {
     "deep JSON": ("a.json", lambda: "[" * 100_000, "nested too deeply"),
     "many lines": ("a.csv", lambda: "a,5\n" * 300_000, "250,000 lines"),
     "many columns": ("a.csv", lambda: "a" + ",5" * 2000, "500 columns"),
+    "sparse table": ("a.html", lambda: html_table(["a", *"5" * 400], *[["b", "5"]] * 3000), "counting empty"),
+    "long line": ("a.txt", lambda: "a" + "  5" * 100_000, "columns in line 1"),
     "long Markdown": ("a.md", lambda: "5 stores " * 300_000, "characters of Markdown"),
     "picture": (
         "a.png",

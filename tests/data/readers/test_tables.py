@@ -47,6 +47,24 @@ def test_the_corner_may_state_the_unit(corner, unit):
     assert units(f"{corner},2023\nSales,1250\n") == {"Sales": unit}
 
 
+def test_a_year_with_its_unit_is_a_header():
+    excerpt = only_table("a.csv", ",2023 €m,2022 €m\nUSD,166,178\nPension schemes1,5,4\n")
+    assert excerpt.page.table == (
+        ("", "2023 €m", "2022 €m"),
+        ("USD", "166", "178"),
+        ("Pension schemes", "5", "4"),
+    )
+    assert excerpt.units[2][1] == "€ million"
+
+
+def test_a_header_that_was_merged_covers_the_columns_beside_it():
+    assert grid("a.csv", ",2023,,2022,\nCloud,60,51%,45,55%\n")[0] == ["", "2023", "2023", "2022", "2022"]
+    assert (
+        grid("a.csv", ",,Years ended,,Change\n,2023,2022,2021,Amount\nCloud,60,51,45,9\n")[0][1]
+        == "Years ended 2023"
+    )
+
+
 def test_a_label_overrides_the_caption():
     content = "$ in millions,2023\nSales,1250\nUnits (thousands),40\nEmployees,900\nMargin (%),12.5\n"
     assert list(units(content).values()) == ["$ million", "thousand", "", "%"]

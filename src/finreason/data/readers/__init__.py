@@ -8,7 +8,7 @@ import re
 from pathlib import Path, PurePath
 
 from finreason.data.readers import limits
-from finreason.data.readers.blocks import Block, Grid
+from finreason.data.readers.blocks import Block, Grid, Paragraph
 from finreason.data.readers.delimited import find_separator, read_delimited
 from finreason.data.readers.excerpts import make_excerpts
 from finreason.data.readers.figures import decimal_mark, figure, is_year
@@ -81,6 +81,9 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
         blocks, separator = _text_blocks(suffix, _decode(content))
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
     limits.check(len(cells), limits.CELLS, "cells")
+    paragraphs = [block for block in blocks if isinstance(block, Paragraph)]
+    characters = sum(len(cell.text) for cell in cells) + sum(len(paragraph.text) for paragraph in paragraphs)
+    limits.check(characters, limits.TEXT_CHARACTERS, "characters")
     mark, assumed = decimal_mark(
         filter(None, (figure(c.text) for c in cells if not c.typed)), separator == ";"
     )

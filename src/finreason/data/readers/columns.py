@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from finreason.data.readers import limits, units
 from finreason.data.readers.blocks import Cell, Grid, Row
 from finreason.data.readers.figures import FOOTNOTE, figure, is_amount, is_nothing, is_year
 from finreason.data.readers.split import Piece
-from finreason.data.readers.wording import names_period
+from finreason.data.readers.wording import names_period, names_span
 
 _FOOTNOTES = re.compile(f"(?:{FOOTNOTE},? ?)+")
 
@@ -85,7 +86,10 @@ def _over(row: Row, columns: list[Column], grid: Grid, upper: bool) -> list[Cell
                 nearest = min(row, key=lambda cell: abs(_centre(cell) - _centre(column)))
             else:
                 nearest = next((cell for cell in reversed(row) if cell.left <= column.left), row[0])
-            if spreads(nearest, at) and (grid.drawn or len(row) == 1 or nearest.left <= column.left):
+            centred = (len(row) == 1 or names_span(nearest.text)) and (
+                nearest is not over[-1] or len(over) < 3
+            )
+            if spreads(nearest, at) and (grid.drawn or centred or nearest.left <= column.left):
                 found[at] = nearest
         elif grid.drawn or grid.spans:  # a header that stands beside its figures, such as over their `$`
             for cell in stray:
@@ -110,6 +114,10 @@ def arrange(piece: Piece, rows: dict[int, Row]) -> tuple[list[Column], list[Colu
             for column, cell in zip(values, _over(cells, values, piece.grid, upper), strict=True):
                 if cell and column.lines[:1] != [cell.text]:
                     column.lines.insert(0, cell.text)
+    for column, following in pairwise(values):  # a year over an amount and its share, merged once
+        unnamed = not following.lines and not _is_notes(following) and not piece.grid.drawn
+        if unnamed and names_period(" ".join(column.lines)):
+            following.lines = list(column.lines)
     while len(values) > 1 and values[0].holds_words and not re.search(r"\d", " ".join(values[0].lines[-1:])):
         labels.append(values.pop(0))
     return labels, _merge_halves([column for column in values if not _is_notes(column)]), corner

@@ -44,7 +44,7 @@ def find_separator(text: str) -> tuple[str, float]:
 
 
 def read_delimited(text: str, separator: str, first_line: int = 1) -> list[Block]:
-    limits.check(text.count(separator), 4 * limits.CELLS, "cells")
+    limits.check(text.count(separator), 4 * limits.SPREAD, "cells, counting empty ones")
     lines = re.split(r"\r\n?|\n", text)
     rows: list[Row] = []
     cells = header_width = 0

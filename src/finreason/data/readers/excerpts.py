@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from finreason.data.readers import units
+from finreason.data.readers import limits, units
 from finreason.data.readers.blocks import Block, Grid, Paragraph, Sheet
 from finreason.data.readers.split import Piece, split
 from finreason.data.readers.tables import Table, build_table
@@ -44,6 +44,7 @@ class _Builder:
     def __init__(self, name: str, mark: str) -> None:
         self.name, self.mark = name, mark
         self.excerpts: list[Excerpt] = []
+        self.cells = 0
         self.text: list[_Sentence] = []  # since the last table
         self.headings: tuple[_Sentence, ...] = ()
         self.waiting: tuple[Table, list[_Sentence], str] | None = None  # for the text after it
@@ -91,6 +92,8 @@ class _Builder:
         table = build_table(piece, self.mark, said.otherwise(self.shared).otherwise(self.default), above)
         if table is None:
             return
+        self.cells += len(table.rows) * len(table.rows[0])
+        limits.check(self.cells, limits.SPREAD, "cells, counting empty ones")
         if self.text:
             self.caption = near[-1:]
         headings = list(self.headings)

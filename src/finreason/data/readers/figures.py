@@ -32,6 +32,7 @@ _NOTHING = re.compile(
     rf"|#[a-z/0]+[!?]?) ?(?:%|{CURRENCY})?",
     re.IGNORECASE,
 )
+_YEAR_AND_UNIT = re.compile(rf"20[0-4]\d (?:[%$£]|(?:{CURRENCY}) ?[a-zA-Z]+)")  # "2019 €m" heads a column
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?")
 _COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
@@ -82,7 +83,7 @@ def currency_in(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _parse(text: str) -> Figure | None:
     match = _FIGURE.fullmatch(text.removeprefix("'"))
-    if not match:
+    if not match or _YEAR_AND_UNIT.fullmatch(text):
         return None
     digits = re.sub("[ '’]", "", match["digits"])
     signs = match["before"] + match["after"]

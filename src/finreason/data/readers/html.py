@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from lxml import etree
 
@@ -49,7 +50,7 @@ def _footnote_mark(element: Element) -> str | None:
     """A raised mark, written so that it cannot be taken for a digit of the number before it."""
     if element.tag != "sup" and not _RAISED.search(element.get("style", "")):
         return None
-    text = tidy("".join(element.itertext()))
+    text = tidy("".join(part[:50] for part in islice(element.itertext(), 10)))
     if re.fullmatch(r"[\d(), ]{1,12}", text):
         return text.replace(",", "").replace(" ", "").translate(_RAISE)
     return f"({text})" if re.fullmatch("[a-z]", text) else None
@@ -169,7 +170,7 @@ class _Reader:
         above = sorted((cell for _, cell in hanging), key=lambda cell: cell.left)
         taken = {cell.left: cell.right for cell in above}
         self.cells += len(tr) + len(above)
-        limits.check(self.cells, 4 * limits.CELLS, "table cells")  # filings pad with empty cells
+        limits.check(self.cells, limits.SPREAD, "cells, counting empty ones")
         row, left = [], 0.0
         for td in tr.iterchildren("td", "th"):
             if re.search(r"display\s*:\s*none", td.get("style", "")):

@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 
-from finreason.data.readers import units
-from finreason.data.readers.blocks import Block, Grid, Paragraph, Row
+from finreason.data.readers import limits, units
+from finreason.data.readers.blocks import Block, Cell, Grid, Paragraph, Row
 from finreason.data.readers.figures import figure, is_amount, is_nothing
 from finreason.data.readers.split import glue
 from finreason.data.readers.wording import looks_like_heading
 
 _UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as|through))$")
 _RUNS_ON = re.compile(r"[a-z]{2}|\([a-z]{2}.*[^)]$")
+_SENTENCE = re.compile(r"[^.]{20}\.$")
 _BETWEEN = 6  # lines without figures that a table may hold in a row
 _HEADER = 10
 
@@ -29,6 +30,7 @@ class Line:
 
 def _values(line: Line) -> Row:
     """The figures of a line that looks like a table's row."""
+    limits.check(len(line.cells), limits.COLUMNS, f"columns in {line.place}")
     cells = glue(line.cells)
     values = [cell for cell in cells[1:] if figure(cell.text) or is_nothing(cell.text)]
     if not any(is_amount(cell.text) or is_nothing(cell.text) for cell in values):
@@ -45,27 +47,41 @@ def _joined(first: str, second: str) -> str:
     return first + second if re.search(r"\w-$", first) else f"{first} {second}"
 
 
+def _wraps(label: Cell, following: Cell, edge: float) -> bool:
+    """Whether a label with no figures goes on in the next line, or is the name of a group."""
+    text = label.text
+    if text.endswith(":") or units.only_declares_units(text):
+        return False
+    if (
+        _UNFINISHED.search(text)
+        or text.count("(") > text.count(")")
+        or re.match(r"[a-z(](?![A-Z])", following.text)
+    ):
+        return True
+    letter = (label.right - label.left) / len(text)
+    no_room = label.right + letter * (len(following.text.split()[0]) + 2) > edge
+    hanging = len(text) > 45 and following.left > label.left and label.right > 0.3 * label.left + 0.7 * edge
+    return (no_room and following.left <= label.left + letter / 2) or hanging or text.endswith(".")
+
+
 def _unwrap(lines: list[Line], edge: float) -> list[Row]:
     """Rows, with a label that runs over several lines made whole."""
+    margin = min(line.cells[0].left for line in lines)
     rows: list[Row] = []
     for line in lines:
         cells, last = line.cells, rows[-1] if rows else []
-        if len(last) == 1 and last[0].left < edge / 2 + lines[0].cells[0].left / 2 and cells[0].right < edge:
-            label, start = last[0].text, cells[0].text
-            runs_on = (
-                _UNFINISHED.search(label)
-                or label.count("(") > label.count(")")
-                or re.match(r"[a-z(](?![A-Z])", start)
-            )
-            full = last[0].right - last[0].left > 0.7 * (edge - last[0].left) and cells[0].left > last[0].left
-            if (
-                (runs_on or (full and len(label) > 45))
-                and not label.endswith(":")
-                and line.gap < 0.9
-                and not units.only_declares_units(label)
-            ):
-                rows[-1] = [replace(last[0], text=_joined(label, start)), *cells[1:]]
-                continue
+        alone = len(last) == 1 and last[0].left < (edge + margin) / 2
+        if alone and cells[0].right < edge and line.gap < 0.9 and _wraps(last[0], cells[0], edge):
+            rows[-1] = [replace(last[0], text=_joined(last[0].text, cells[0].text)), *cells[1:]]
+            continue
+        ends_label = len(cells) == 1 and cells[0].right < edge and re.match("[a-z]{2}.*[^:]$", cells[0].text)
+        if (
+            ends_label and len(last) > 1 and last[0].right < edge and line.gap < 0.3
+        ):  # figures on its first line
+            rows[-1] = [replace(last[0], text=_joined(last[0].text, cells[0].text)), *last[1:]]
+            continue
+        if len(cells) == 1 and cells[0].right < edge and cells[0].left >= (edge + margin) / 2 and rows:
+            cells = [replace(cells[0], left=margin)]  # centred on the page, such as "ASSETS"
         rows += [[]] * (line.gap >= 0.9) + [cells]
     return rows
 
@@ -80,7 +96,7 @@ def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]
             last, edge = index, min(edge, values[0].left)
             continue
         crosses = cells[0].left < (edge + lines[first].cells[0].left) / 2 and cells[0].right > edge
-        sentence = len(cells) == 1 and cells[0].text.endswith(".")
+        sentence = len(cells) == 1 and _SENTENCE.search(cells[0].text)
         lone = len(cells) == 1 and index == last + 1 and is_amount(cells[0].text) and cells[0].right > edge
         if lone and not lines[index].margin:
             last = index
@@ -102,7 +118,7 @@ def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]
             break
         if over_values:
             top, headed = index, True
-        elif headed or cells[-1].text.endswith("."):
+        elif headed or _SENTENCE.search(cells[-1].text):
             break
     if not headed and first > floor and lines[first - 1].cells[-1].right < edge and lines[first].gap < 0.9:
         top = first - 1

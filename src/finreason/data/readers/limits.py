@@ -5,6 +5,7 @@ from finreason.errors import InputError
 FILE_BYTES = 50_000_000
 UNPACKED_BYTES = 100_000_000
 CELLS = 250_000
+SPREAD = 1_000_000  # cells with the empty ones between them
 TEXT_CHARACTERS = 10_000_000
 ELEMENTS = 1_000_000
 LINES = 250_000

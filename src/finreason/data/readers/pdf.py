@@ -34,6 +34,7 @@ class _Word:
     right: float
     bottom: float
     top: float
+    order: int  # in the file, which keeps the words of one cell together
 
 
 def _raised(text: str) -> str:
@@ -57,7 +58,7 @@ def _words(page: pdfium.PdfPage) -> list[_Word]:
             left, right, bottom, top = bottom, top, -right, -left
         return left, right, bottom, top
 
-    words = []
+    words: list[_Word] = []
     for match in _WORD.finditer(text):
         start, stop = match.span()
         left, _, bottom, top = box(start)
@@ -67,8 +68,17 @@ def _words(page: pdfium.PdfPage) -> list[_Word]:
         if end_bottom > raised and re.search(r"[\w)]$", word):  # a footnote mark set against its figure
             cut = next(index for index in range(start, stop) if box(index)[2] > raised) - stop
             word = word[:cut] + _raised(word[cut:])
-        if top > bottom:
-            words.append(_Word(word, left, max(right, left + 0.1), bottom, top))
+        last = words[-1] if words else None
+        if (
+            last
+            and last.text
+            and word
+            and last.bottom == bottom
+            and abs(left - last.right) < 0.1 * (top - bottom)
+        ):
+            last.text, last.right = last.text + word, right  # PDFium took kerning for a space
+        elif top > bottom:
+            words.append(_Word(word, left, max(right, left + 0.1), bottom, top, len(words)))
     layer.close()
     return words
 
@@ -97,16 +107,23 @@ def _is_value(text: str) -> bool:
     return bool(figure(text) or is_nothing(text) or _SIGN.fullmatch(text))
 
 
+def _is_raised(word: _Word, before: _Word) -> bool:
+    height = before.top - before.bottom
+    return word.bottom > before.bottom + 0.2 * height and word.top - word.bottom < 0.9 * height
+
+
 def _cells(words: list[_Word]) -> Row:
     height = max(word.top - word.bottom for word in words)
-    base = min(word.bottom for word in words if word.top - word.bottom == height)
+    gaps = [after.left - before.right for before, after in pairwise(words)]
+    justified = sum(word.text.islower() for word in words) > 4 and max(gaps) - min(gaps) < 0.3 * height
+    widest = max(gaps) + 1 if justified else _GAP * height
     runs: list[list[_Word]] = [[]]
     for word in words:
         last = runs[-1][-1] if runs[-1] else None
-        last = last if last and word.left - last.right < _GAP * height else None
-        if last and word.bottom > base + 0.25 * height and re.fullmatch(r"[\d(),]{1,8}|[a-z]", word.text):
+        last = last if last and word.left - last.right < widest else None
+        if last and _is_raised(word, last) and re.fullmatch(r"[\d(),]{1,8}|[a-z]", word.text):
             last.text += _raised(word.text)
-        elif last and word.text:
+        elif last and word.text and (word.order == last.order + 1 or word.left - last.right < 0.15 * height):
             runs[-1].append(word)
         else:
             runs.append([word] if word.text else [])
@@ -123,7 +140,11 @@ def _cells(words: list[_Word]) -> Row:
 def _is_one_value(text: str, run: list[_Word]) -> bool:
     """ "1 250" and "2025 – 2030" are one cell. "52% (24)" is two that stand close."""
     tight = all(b.left - a.right < 0.35 * (a.top - a.bottom) for a, b in pairwise(run))
-    return tight and (figure(text) is not None or (len(run) == 3 and is_nothing(run[1].text)))
+    return (
+        tight
+        and not text.endswith("$")
+        and (figure(text) is not None or (len(run) == 3 and is_nothing(run[1].text)))
+    )
 
 
 def _widened(cells: Row, bottom: float, rules: list[Rule]) -> Row:

@@ -17,8 +17,6 @@ def read_record(name: str, content: bytes) -> Excerpt:
             return Excerpt(fields.standard_page({"id": name, **entry}))
         except fields.Malformed as error:
             raise InputError(str(error)) from error
-    if "format_version" in content.decode(errors="replace"):
-        raise InputError("a file of finreason's own records is a data set; use `finreason predict`")
     pages = {record.page for record in parse_dataset(content, Path(name))}
     if len(pages) > 1:
         raise InputError(f"holds {len(pages)} pages; give one record, or use `finreason predict`")

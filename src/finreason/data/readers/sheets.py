@@ -9,6 +9,7 @@ from finreason.data.readers.blocks import Cell, Grid, Row
 from finreason.data.readers.figures import figure, is_amount, is_nothing
 from finreason.data.readers.wording import names_period
 
+_SIDE_BY_SIDE = 12
 _KEY = re.compile(r"(\w+ )?(date|year|quarter|month|week|day|period|account|code|id|no\.?|store)", re.I)
 
 
@@ -45,6 +46,7 @@ def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
     starts = [
         left for left in labels if left - 1 not in used and amounts and min(amounts) < left < max(amounts)
     ]
+    starts = starts[:_SIDE_BY_SIDE]
     bounds = zip([0.0, *starts], [*starts, float("inf")], strict=True)
     return [
         Grid([[c for c in row if start <= c.left < stop] for row in rows], place) for start, stop in bounds

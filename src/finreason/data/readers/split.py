@@ -13,6 +13,7 @@ from finreason.data.readers.wording import names_period, names_span
 _OPENS = re.compile(rf"(?:{CURRENCY}) ?\(?|\( ?(?:{CURRENCY})?")
 _CLOSES = re.compile(r"\) ?%?|% ?\)?|\)? ?(?:pts?|bps|x)")
 _MARKER = re.compile(rf"{FOOTNOTE}+|[•●▪◦·-]|\d{{1,2}}[.)]")
+_HEADER = 16  # rows, at most
 _PROSE = 250  # a cell this long is a paragraph
 
 
@@ -32,7 +33,10 @@ def glue(row: Row) -> Row:
     glued: Row = []
     for cell in row:
         last = glued[-1] if glued else None
-        if last and _OPENS.fullmatch(last.text) and (figure(cell.text) or is_nothing(cell.text)):
+        opens = (
+            last and _OPENS.fullmatch(last.text) and not (len(glued) == 1 and last.text.isalpha())
+        )  # "USD"
+        if last and opens and (figure(cell.text) or is_nothing(cell.text)):
             glued[-1] = replace(cell, text=last.text + cell.text, left=last.left)
         elif (
             last
@@ -124,13 +128,13 @@ class _Splitter:
         """The header's first row and the body's, given the first row with amounts."""
         candidates = [i for i in range(start, first) if self.over_values(i)]
         # Under a full header, "Term | 12 months" and "Stores | 2010 | 2004" are the body's first rows.
-        while len(candidates) > 1 and self.is_body(candidates[-1], candidates[:-1]):
+        while len(candidates) > 1 and self.is_body(candidates[-1], candidates[-7:-1]):
             candidates.pop()
         if not candidates:
             group = first > start and self.rows[first - 1] and self.rows[first - 1][-1].text.endswith(":")
             return (first - 1, first - 1) if group else (first, first)
         top = bottom = candidates.pop()
-        while candidates and self.continues_header(candidates[-1], top):
+        while candidates and bottom - top < _HEADER and self.continues_header(candidates[-1], top):
             top = candidates.pop()
         return top, bottom + 1
 
@@ -138,7 +142,7 @@ class _Splitter:
         if not self.labelled(index) or units.stated(self.rows[index][0].text).scale:
             return False
         width = len(self.over_values(index))
-        for earlier in above[-6:]:
+        for earlier in above:
             cells = self.over_values(earlier)
             dated = all(re.search(r"(19|20)\d\d|FY", cell.text) for cell in cells)
             header = len(cells) > 1 or not self.labelled(earlier) or is_year(cells[0].text)

@@ -2,9 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
-from finreason.data.readers import units
+from finreason.data.readers import limits, units
 from finreason.data.readers.blocks import Cell
 from finreason.data.readers.columns import Column, arrange
 from finreason.data.readers.figures import Figure, figure, is_amount, is_nothing, is_year
@@ -90,17 +89,13 @@ def _header(column: Column, period: str) -> Entry:
 
 def _is_index(piece: Piece) -> bool:
     """A table of contents or of exhibits: its numbers are names, not amounts."""
-    pages = [cell.text for row in piece.body for cell in row if figure(cell.text)]
-    rising = all(page.isdecimal() and len(page) < 4 for page in pages) and all(
-        int(a) <= int(b) for a, b in pairwise(pages)
-    )
-    if rising and len(pages) > 7 and not piece.header and (piece.grid.spans or piece.grid.drawn):
+    if (
+        not piece.header
+        and sum(bool(row and re.match(r"Item \d+[A-C]?\.", row[0].text)) for row in piece.body) > 3
+    ):
         return True
-    return any(
-        _INDEX.fullmatch(cell.text)
-        for row in (piece.grid.rows[:6] if piece.grid.spans else piece.header)
-        for cell in row
-    )
+    rows = piece.grid.rows[:6] if piece.grid.spans else piece.header
+    return any(_INDEX.fullmatch(cell.text) for row in rows for cell in row)
 
 
 def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | None) -> Table | None:
@@ -114,6 +109,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
     label_columns, columns, corner_lines = arrange(piece, body)
     if not columns or _is_index(piece):
         return None
+    limits.check(len(body) * len(columns), limits.SPREAD, "cells, counting empty ones")
     corner_lines = list(dict.fromkeys(corner_lines))
     corner = " ".join(corner_lines)
     table_units = units.stated(corner).otherwise(caption)

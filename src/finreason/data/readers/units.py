@@ -39,7 +39,7 @@ _COUNT = re.compile(
 _PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b", re.I)
 _DECLARATION = re.compile(
     rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|{_WORD}"
-    rf"|{CURRENCY})[ ,;]*)+"
+    rf"|{CURRENCY})[ ,;]*)++"
     r"(?:except\b.*)?\)?",
     re.I,
 )
@@ -61,7 +61,7 @@ class Stated:
 
 @lru_cache(maxsize=4096)
 def stated(text: str) -> Stated:
-    share_scale = None
+    text, share_scale = text[:1000], None
     if shares := _SHARE_SCALE.search(text):
         share_scale = shares[1].lower()
         if not text[: shares.start()].endswith(" and ") or "except" in text[: shares.start()].lower():

@@ -1,7 +1,6 @@
 """The wording of headers, labels and prose: periods, footnote marks, headings and sentences."""
 
 import re
-import textwrap
 
 from finreason.data.readers.figures import FOOTNOTE, SUPERSCRIPTS
 
@@ -9,7 +8,6 @@ MONTH = (
     r"(?:jan|feb|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec)"
     r"(?:uary|ruary|ch|il|ust|tember|ober|ember)?\b\.?"
 )
-LONGEST_SENTENCE = 700
 
 _SPAN = re.compile(r"\b(ended|ending|as (of|at)|months|quarters?|years?|fiscal|weeks|ytd|periods?)\b", re.I)
 _DATE = re.compile(rf"(?<!\d)(19|20)\d\d(?!\d)|\bFY|\b[QH][1-4]\b|\b{MONTH}|\d/\d+/\d", re.I)
@@ -24,6 +22,7 @@ _SUPERSCRIPTS = re.compile(f"[{SUPERSCRIPTS}⁽⁾®™]+")
 _SHORT_YEAR = re.compile(
     rf"\b(FY|CY|[QH][1-4]|[1-4]Q)[ -]?['’]?(\d\d|20\d\d)[AEF]?\b|\b({MONTH})[-'’](\d\d)$", re.I
 )
+_PART = re.compile(r".{1,700}(?: |$)|.{700}")  # a table run into one line of text is no sentence
 _STOP = re.compile(r"(?<=[.!?])[”\"’)]? (?=[A-Z“\"(•$]|i[A-Z])| (?=•)")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Inc|Corp|Co|Ltd|Nos?|Mrs?|Ms|Dr|St|vs|approx|e\.g|i\.e)|^(?:Item|Note)? ?\d+[A-C]?)\.$"
@@ -55,6 +54,7 @@ def plain_label(text: str) -> str:
     """A label or header with no footnote marks, XBRL unit or closing colon, and with its years in full."""
     text = _SUPERSCRIPTS.sub("", _FOOTNOTES.sub("", re.sub(r" \(Notes? [\d, and]+\)", "", text)))
     text = re.sub(r" \| (\$|shares|\$ / shares)$|(?<=\d{4}) (USD \(\$\)|\$ / shares|shares\b).*", "", text)
+    text = re.sub(r"(?<=[a-z]{5})\d$", "", text)  # a footnote mark that has lost its height
     text = re.sub(r"^((?:19|20)\d\d)(?:\.0|[AEF])$", r"\1", text)
     return _SHORT_YEAR.sub(_full_year, text).rstrip(": ")
 
@@ -79,11 +79,4 @@ def sentences(text: str) -> list[str]:
             found.append(text[start : stop.end()].strip())
             start = stop.end()
     found.append(text[start:].strip())
-    return [
-        part
-        for sentence in found
-        for part in (
-            textwrap.wrap(sentence, LONGEST_SENTENCE) if len(sentence) > LONGEST_SENTENCE else [sentence]
-        )
-        if part
-    ]
+    return [part.strip() for sentence in found for part in _PART.findall(sentence)]

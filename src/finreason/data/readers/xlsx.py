@@ -60,13 +60,14 @@ def _shown(cell: Any) -> str:
 
 
 def _rows(sheet: Any, budget: list[int]) -> dict[tuple[int, int], Any]:
-    """The sheet's cells by row and column. `budget` counts the gaps too, which cost time to walk."""
+    """The sheet's cells by row and column. `budget` counts gaps too, which are cheaper but not free."""
     sheet.reset_dimensions()  # many writers state them wrongly
     cells = {}
     for row in sheet.iter_rows():
-        budget[0] += len(row) or 1
-        limits.check(budget[0], 40 * limits.CELLS, "cells, counting empty ones")
-        cells.update({(cell.row, cell.column): cell for cell in row if hasattr(cell, "row")})
+        found = {(cell.row, cell.column): cell for cell in row if hasattr(cell, "row")}
+        budget[0] += 1 + len(row) + 15 * len(found)
+        limits.check(budget[0], 10 * limits.SPREAD, "cells, counting empty ones")
+        cells.update(found)
     return cells
 
 
