@@ -121,7 +121,7 @@ def logged_answer(row: Any) -> LoggedAnswer:
     """From a row of `ANSWERS`."""
     _check_version(row)
     content = json.loads(row.content)
-    fields = {
+    fields: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in content["answer"].items()
     }
     fields["evidence"] = tuple(Evidence(**item) for item in fields["evidence"])

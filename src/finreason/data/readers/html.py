@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import islice
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -11,7 +12,7 @@ from finreason.data.readers.blocks import Block, Cell, Grid, Paragraph, Row, tid
 from finreason.data.readers.figures import SUPERSCRIPTS, figure
 from finreason.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "caption"}
 _BLOCKS = _HEADINGS | {
@@ -171,7 +172,8 @@ class _Reader:
         taken = {cell.left: cell.right for cell in above}
         self.cells += len(tr) + len(above)
         limits.check(self.cells, limits.SPREAD, "cells, counting empty ones")
-        row, left = [], 0.0
+        row: Row = []
+        left = 0.0
         for td in tr.iterchildren("td", "th"):
             if re.search(r"display\s*:\s*none", td.get("style", "")):
                 continue

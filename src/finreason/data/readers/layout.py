@@ -81,7 +81,9 @@ def _unwrap(lines: list[Line], edge: float) -> list[Row]:
             rows[-1] = [replace(last[0], text=_joined(last[0].text, cells[0].text)), *last[1:]]
             continue
         if len(cells) == 1 and cells[0].right < edge and cells[0].left >= (edge + margin) / 2 and rows:
-            cells = [replace(cells[0], left=margin)]  # centred on the page, such as "ASSETS"
+            cells = [
+                replace(cells[0], left=margin, right=margin + cells[0].right - cells[0].left)
+            ]  # centred on the page, such as "ASSETS"
         rows += [[]] * (line.gap >= 0.9) + [cells]
     return rows
 
