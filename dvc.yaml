@@ -78,6 +78,7 @@ stages:
     deps:
       - data/prepared/train.jsonl
       - data/prepared/holdout.jsonl
+      - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/models
       - ${src}/numeric.py
@@ -103,6 +104,7 @@ stages:
       - data/prepared/holdout.jsonl
       - models/retriever
       - ${src}/answering/candidates.py
+      - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/models
       - ${src}/numeric.py
@@ -131,6 +133,7 @@ stages:
       - models/retriever
       - models/generator
       - ${src}/answering/candidates.py
+      - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/models
       - ${src}/numeric.py
@@ -162,6 +165,7 @@ stages:
       - ${src}/answering/candidates.py
       - ${src}/answering/confidence.py
       - ${src}/answering/engine.py
+      - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/models
       - ${src}/numeric.py
@@ -182,6 +186,7 @@ stages:
       - data/prepared/dev.jsonl
       - models/bundle
       - ${src}/answering
+      - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/data/report.py
       - ${src}/evaluation
