@@ -1,16 +1,13 @@
 """Fetch, validate and stage the data. Training starts only if the data or its settings are new."""
 
-import os
 from datetime import UTC, datetime
 from typing import Any
 
-from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, dag, task
+from airflow.sdk import AssetOrTimeSchedule, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, final_if_refused, stage
+from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, final_if_refused, on_the_clock, stage
 
-CLOCK = CronTriggerTimetable(
-    os.environ.get("FINREASON_DATA_SCHEDULE") or "0 * * * *", timezone="UTC", run_immediately=True
-)
+CLOCK = on_the_clock("FINREASON_DATA_SCHEDULE", "0 * * * *")
 
 
 @dag(

@@ -1,16 +1,15 @@
 """Look for drift in the prediction log, and start retraining when there are new labels."""
 
-import os
 from datetime import UTC, datetime
 from typing import Any
 
 from airflow.sdk import dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import CORRECTIONS, DAG_SETTINGS, DRIFT
+from finreason_wiring import CORRECTIONS, DAG_SETTINGS, DRIFT, on_the_clock
 
 
 @dag(
-    schedule=os.environ.get("FINREASON_MONITOR_SCHEDULE") or "30 6 * * *",
+    schedule=on_the_clock("FINREASON_MONITOR_SCHEDULE", "30 6 * * *"),
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
     doc_md=__doc__,
     **DAG_SETTINGS,

@@ -1,11 +1,12 @@
 """What the DAGs share. Heavy imports stay inside tasks, so that each file parses quickly."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import Asset, task
+from airflow.sdk import Asset, CronTriggerTimetable, task
 from airflow.sdk.exceptions import AirflowFailException
 
 PREPARED = Asset("finreason_prepared_data")
@@ -33,6 +34,11 @@ DAG_SETTINGS: dict[str, Any] = {
         "on_failure_callback": report_failure,
     },
 }
+
+
+def on_the_clock(variable: str, default: str) -> CronTriggerTimetable:
+    """A cron line, with one run as soon as the DAG is turned on."""
+    return CronTriggerTimetable(os.environ.get(variable) or default, timezone="UTC", run_immediately=True)
 
 
 @contextmanager

@@ -31,6 +31,13 @@ from finreason.training.retriever import RetrieverSettings, train_retriever
 pytestmark = pytest.mark.slow
 
 DATA, TRAIN, PROMOTE, MONITOR = (f"finreason_{name}" for name in ("data", "train", "promote", "monitor"))
+QUICK = {
+    "profiles.smoke.fetch.sample_pages": 40,
+    "profiles.smoke.generator.loop.epochs": 4,
+    "profiles.smoke.generator.synthetic": 0,
+    "profiles.smoke.consistency.loop.max_steps": 1,
+    "profiles.smoke.bundle": {"beam": 2, "synthetic": 20},
+}
 LONG = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 ON_CLUSTER = pytest.param(
     "cluster",
@@ -44,7 +51,7 @@ ON_CLUSTER = pytest.param(
 def running(request, tmp_path_factory):
     base = tmp_path_factory.mktemp(request.param)
     folder, environment, workers = copy_project(base / "project"), isolated(base / "home"), None
-    set_params(folder, {"profile": "smoke"})
+    set_params(folder, {"profile": "smoke", **QUICK})
     with ExitStack() as stack:
         environment["FINREASON_WEBHOOK_URL"], messages = stack.enter_context(webhook_server())
         if request.param == "cluster":
@@ -83,7 +90,7 @@ def message(site, event):
 
 
 def register_untrained(folder, seed):
-    train, dev = sample_records("other", 4), sample_records("dev", 20)
+    train, dev = sample_records("other", 4), sample_records("dev", 10)
     small = {
         "encoder": EncoderSettings(width=16, layers=1),
         "loop": LoopSettings(epochs=0),
@@ -93,7 +100,9 @@ def register_untrained(folder, seed):
     retriever, generator, bundle, checkpoints = (folder / name for name in "rgbc")
     train_retriever(train, train, RetrieverSettings(**small), retriever, checkpoints)
     train_generator(train, train, retriever, GeneratorSettings(**small, members=1), generator, checkpoints)
-    assemble_bundle(train, retriever, generator, BundleSettings(), {"sample": True}, bundle)
+    assemble_bundle(
+        train, retriever, generator, BundleSettings(beam=2, synthetic=20), {"sample": True}, bundle
+    )
     return register(bundle, Evidence(train, dev, evaluate(Answerer.load(bundle), dev)))
 
 
@@ -119,7 +128,7 @@ def test_bad_data_stops_at_validation_with_its_reason(site, tmp_path):
 def test_new_data_is_trained_registered_and_promoted_untouched(site):
     drop(site, "acme.json", sample_entries("acme", 20)[0])
     if site.cluster:  # long enough to be killed in
-        set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 12})
+        set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 30})
     for _ in range(2):  # at once: the second waits, and then finds nothing new
         site.platform.trigger(DATA)
     first, second = site.platform.next_run(DATA), site.platform.next_run(DATA)
@@ -191,6 +200,7 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
     platform, port = site.platform, free_port()
     # One smoke model differs from the next by more than real ones do.
     set_params(site.folder, {"gate.margin": 0.2, "gate.slice_alpha": 0.0001})
+    set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 12})
     server = local.Processes(site.base / "service")
     server.start("serve", ["finreason", "serve", "--port", str(port), "--poll", "1"], platform.environment)
 
@@ -214,7 +224,6 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
         assert sum(answer["program"] == program for answer, program in served) < 0.3 * len(served)
 
         platform.turn_on(MONITOR)
-        platform.trigger(MONITOR)
         states = platform.finished(platform.next_run(MONITOR))
         assert (states["alarm"], states["retrain"]) == ("success", "skipped")
         assert "no new labels" in message(site, "drift")["text"]

@@ -37,7 +37,7 @@ def job(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[str] =
     inputs = lineage.digest([stage, asdict(settings), data, [sha256(project.MODELS / name) for name in uses]])
     tags = {
         "profile": params["profile"],
-        "data": "sample" if lineage.is_sample(here) else "real",
+        "data": "sample" if project.uses_sample(params) else "real",
         "commit": project.commit(here),
         **project.flatten({"sha256": data}),
     }
