@@ -62,8 +62,8 @@ def test_an_assumed_decimal_mark_is_reported():
 def test_two_header_rows_are_joined(over):
     assert grid("a.csv", f"{over}\n,2023,2022\nSales,5,4\n")[0] == [
         "",
-        "Year ended December 31 2023",
-        "Year ended December 31 2022",
+        "Year ended December 31, 2023",
+        "Year ended December 31, 2022",
     ]
 
 

@@ -4,6 +4,7 @@ A format's library is imported only when a file needs it.
 """
 
 import hashlib
+import logging
 import re
 from pathlib import Path, PurePath
 
@@ -21,6 +22,7 @@ _NOT_DELIMITED = re.compile(r"\S {2,}[\d$(]|\w\w\w\.\r?$", re.M)  # figures line
 _HTML = re.compile(
     r"<(!doctype html|html|body)\b|<table\b[^>]*>\s*<(tr|thead|tbody|caption|colgroup)\b", re.I
 )
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # `_decode` gives its own message
 
 
 def read_report(path: Path | str) -> Report:

@@ -9,7 +9,7 @@ from finreason.data.readers.columns import Column, arrange
 from finreason.data.readers.figures import Figure, figure, is_amount, is_nothing, is_year
 from finreason.data.readers.sections import Sections
 from finreason.data.readers.split import Piece
-from finreason.data.readers.wording import period_without_year, plain_label
+from finreason.data.readers.wording import MONTH, period_without_year, plain_label
 
 _POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _LONGEST_CORNER = 40
@@ -84,6 +84,7 @@ def _entry(cell: Cell, found: Figure | None, mark: str, scale: str) -> tuple[str
 def _header(column: Column, period: str) -> Entry:
     shown = " ".join(column.lines)
     text = " ".join(filter(None, map(plain_label, column.lines))).replace("- ", "-")
+    text = re.sub(rf"({MONTH} \d\d?) (?=\d{{4}}\b)", r"\1, ", text, flags=re.I)
     return Entry(f"{period} {text}" if period and is_year(text) else text, shown)
 
 

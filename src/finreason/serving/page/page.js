@@ -86,8 +86,7 @@ async function upload(file) {
 
 const letter = (index) => (index < 26 ? "" : letter(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 
-// A cell of a workbook or CSV file has the address that a spreadsheet gives it, as corrections expect.
-// Other tables are lettered and numbered as they are shown.
+// A cell of a workbook or CSV file is shown with the address that a spreadsheet gives it.
 function ownAddress(place = "") {
   const inWorkbook = /!([A-Z]+)(\d+)$/.exec(place);
   const inText = /^line (\d+), column (\d+)$/.exec(place);
@@ -97,11 +96,8 @@ function ownAddress(place = "") {
 
 function drawTable(excerpt, evidence) {
   const table = make("table");
-  const rulers = excerpt.table[0].map((_, column) => {
-    const own = excerpt.places.map((row) => ownAddress(row[column])).find(Boolean);
-    return own ? own.column : letter(column);
-  });
-  const addressed = excerpt.places.some((row) => row.some((place) => ownAddress(place)));
+  const addresses = excerpt.places.map((row) => row.map((place) => ownAddress(place)));
+  const rulers = excerpt.table[0].map((_, column) => addresses.find((row) => row[column])?.[column].column ?? "");
   table.insertRow().append(...["", ...rulers].map((text) => make("td", text, "ruler")));
   excerpt.shown.forEach((cells, row) => {
     const section = excerpt.sections[row];
@@ -109,8 +105,7 @@ function drawTable(excerpt, evidence) {
       const group = Object.assign(make("th", section, "group"), { colSpan: cells.length });
       table.insertRow().append(make("td", "", "ruler"), group);
     }
-    const own = excerpt.places[row]?.map((place) => ownAddress(place)).findLast(Boolean);
-    const number = addressed ? (own?.row ?? "") : row + 1;
+    const number = addresses[row]?.findLast(Boolean)?.row ?? "";
     const line = table.insertRow();
     line.append(make("td", number, "ruler"));
     cells.forEach((text, column) => {
@@ -118,7 +113,8 @@ function drawTable(excerpt, evidence) {
       const cell = make(heading ? "th" : "td", text || excerpt.table[row][column]);
       if (heading) cell.scope = row ? "row" : "col";
       if (column === 0) cell.className = section ? "label grouped" : "label";
-      if (!heading) cell.dataset.address = rulers[column] + number;
+      const value = /-?\d[\d,]*(\.\d+)?%?/.exec(excerpt.table[row][column])?.[0].replaceAll(",", "");
+      if (!heading && value) cell.dataset.operand = value.startsWith("-") ? `(${value})` : value;
       cell.title = [excerpt.units[row]?.[column], excerpt.places[row]?.[column]].filter(Boolean).join(" · ");
       const cites = (item) => item.row === row && (item.kind === "row" ? column > 0 : item.column === column);
       cell.classList.toggle("used", evidence.some(cites));
@@ -227,9 +223,9 @@ $("#file").onchange = () => {
 $("#contents").onchange = () => attempt(() => showExcerpt(Number($("#contents").value)));
 $("#excerpt").onclick = ({ target }) => {
   const form = state.selected && $(".correct", state.selected.card);
-  if (!target.dataset.address || !form || form.hidden) return;
+  if (!target.dataset.operand || !form || form.hidden) return;
   const input = $(".correction", form);
-  input.value = (input.value.startsWith("=") ? "" : "=") + input.value + target.dataset.address;
+  input.value = (input.value.startsWith("=") ? "" : "=") + input.value + target.dataset.operand;
   input.focus();
 };
 for (const type of ["dragover", "dragleave", "drop"]) {
