@@ -11,6 +11,7 @@ from finreason.models.words import split_words, years_of
     [
         ("Revenue was $1,234.5 million, up 5%", "revenue was $ 1234.5 million , up 5% ( 5 % )"),
         ("R&D in FY24", "research and development in fiscal 2024"),
+        ("December 31, 2012", "december 312012"),
         ("Q2 2025", "second quarter 2025"),
         ("Sep. 28, 2024", "september 28 , 2024"),
     ],

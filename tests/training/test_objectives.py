@@ -32,7 +32,7 @@ def job_for(bundle, settings, records):
 
 def test_twenty_examples_are_learned_saved_and_reloaded(tiny_bundle, tmp_path):
     records = [record for record in sample_records("test", 5) if not record.conversational][:20]
-    settings = GeneratorSettings(ENCODER, loop(40, batch_size=10), synthetic=0, members=1)
+    settings = GeneratorSettings(ENCODER, loop(40, batch_size=5), synthetic=0, members=1)
     parts = tiny_bundle / "retriever", tmp_path / "generator"
     train_generator(records, [], parts[0], settings, parts[1], tmp_path / "checkpoints")
     assemble_bundle(records, *parts, BundleSettings(synthetic=0), {}, tmp_path / "bundle")

@@ -30,7 +30,7 @@ _VALUES = slice(_PICKED.stop, _PICKED.stop + MAX_STEPS)
 _ALLOWED = slice(_VALUES.stop, None)
 _ONE_HOT = (LOOKUP + 2, len(_SIZES) + 2, MAX_STEPS + 1)
 PREFIX_FEATURES = sum(_ONE_HOT) + 4
-ACTION_FEATURES = 2 * RELATIONS + 6 + 10
+ACTION_FEATURES = 2 * RELATIONS + 7 + 10
 _OP_INDEX = {operation.name: index for index, operation in enumerate(OPERATIONS)}
 
 
@@ -84,6 +84,7 @@ def action_features(prefixes: Tensor, options: Tensor, relations: Tensor) -> Ten
     """[B, T, ACTION_FEATURES, actions]: how an operand stands to earlier picks, and what it would give."""
     size, count = prefixes.shape[:2]
     owners = torch.nn.functional.pad(options[..., 0].long(), (FIRST_OPERAND, 0), value=-1)
+    forms = torch.nn.functional.pad(options[..., 1], (FIRST_OPERAND, 0), value=-1)
     actions = torch.arange(owners.size(1), device=owners.device)
     picks = prefixes[..., _PICKED].long()
     picked_items = owners.gather(1, picks.clamp(min=0).flatten(1)).view_as(picks)
@@ -115,6 +116,7 @@ def action_features(prefixes: Tensor, options: Tensor, relations: Tensor) -> Ten
     history = [
         actions == picks[..., :1],
         (actions[:, None] == picks[:, :, None]).any(-1),
+        (forms[:, None] == forms.gather(1, picks[..., 0].clamp(min=0))[..., None]) & (picks[..., :1] >= 0),
         actions == column(_LAST_LEFT),
         actions == column(_LAST_RIGHT),
         is_step & (step == column(_STEPS) - 1),

@@ -52,6 +52,7 @@ _SYNONYMS = (
     "half 6",
 )
 _PERIODS = [
+    (re.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?),?((?:19|20)\d\d)\b"), r"\1 \2 , \3"),  # "december 312012"
     (re.compile(r"\b(?:fy|fiscal (?:year )?')\s?'?(?:20)?(\d\d)\b"), r"fiscal 20\1"),
     (re.compile(r"\b(?:\d{1,2}/){1,2}(?:20)?([0-3]\d)\b(?<=/\d\d)(?<!\b\d/\d\d)(?<!\b\d\d/\d\d)"), r" 20\1 "),
     (re.compile(r"\b\d{1,2}/\d{1,2}/(\d{4})\b"), r" \1 "),
@@ -61,7 +62,7 @@ _PERIODS = [
         for n, word in enumerate(("first", "second", "third", "fourth"), 1)
     ),
 ]
-_PERIOD_HINT = re.compile(r"fy|'\d|\d/\d|[a-z]-\d|q[1-4]|[1-4]q|[1-4].. q")
+_PERIOD_HINT = re.compile(r"\d(?:19|20)\d\d|fy|'\d|\d/\d|[a-z]-\d|q[1-4]|[1-4]q|[1-4].. q")
 _WORD = re.compile(r"[^\W\d_]+(?:&[a-z]+)?|[,;:()$?%&]")
 
 
