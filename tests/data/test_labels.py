@@ -46,8 +46,11 @@ def test_derived_evidence_agrees_with_the_labellers(real_data):
         if (turn := record.turns[0]).evidence
     ]
     shared = sum(len(derived & gold) for derived, gold in pairs)
-    assert shared / sum(len(derived) for derived, _ in pairs) > 0.95
-    assert shared / sum(len(gold) for _, gold in pairs) > 0.83
+    precision, recall = (shared / sum(len(pair[side]) for pair in pairs) for side in (0, 1))
+    exact = sum(derived == gold for derived, gold in pairs) / len(pairs)
+    print(f"exact {exact:.1%}, precision {precision:.1%}, recall {recall:.1%}")
+    assert precision > 0.95
+    assert recall > 0.83
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def command(capsys, *words):
         ("?", "=$b$2/c2-1", "divide(1680, 1774), subtract(#0, const_1)"),
         ("?", "=SUM(B3:B5)*100", "add(41, 41), add(#0, -23), multiply(#1, const_100)"),
         ("?", "=AVERAGE(B3:D3)", "add(41, 37), divide(#0, const_2)"),
-        ("What was the percentage change in revenue from 2022 to 2023?", "-5.3%", GROWTH),
+        ("What was the percentage change in revenue from 2022 to 2023?", "−5.3\u00a0%", GROWTH),
         ("What was the growth of revenue in 2023?", "-0.053", GROWTH),
         ("Asia?", "=B10-C10", "subtract(95, 70)"),
         ("What was revenue in 2022?", "$1.774 billion", "1774"),

@@ -69,8 +69,9 @@ def test_a_file_with_nothing_usable_fails_at_any_limit(content):
 
 
 def test_a_page_may_not_cross_splits_under_any_name(capsys):
+    retyped = [[cell.upper().replace("$ ", "") for cell in row] for row in entry()["table"]]
     assert check(capsys, train=GOOD, dev=[entry(page="other")])[0] == 0
-    status, found = check(capsys, train=GOOD, test=[{**entry(), "filename": "renamed"}])
+    status, found = check(capsys, train=GOOD, test=[{**entry(), "filename": "renamed", "table": retyped}])
     assert status == 1
     assert "renamed (test, test.json)" in found["failures"][0]
 
@@ -84,6 +85,12 @@ def test_a_projects_own_expectations_quarantine_records(capsys):
     short["kwargs"]["column"] = "typo"
     write(Path("expectations/questions.json"), {**suite, "expectations": [short]})
     assert check(capsys, labels=GOOD)[0] == 2
+
+
+def test_the_documented_example_passes(capsys):
+    manual = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
+    status, found = check(capsys, labels=json.loads(manual.split("```json")[1].partition("```")[0]))
+    assert (status, found["records"], found["suspects"]) == (0, 2, [])
 
 
 def spoil(path, index=0):

@@ -71,7 +71,8 @@ def derive_evidence(page: Page, questions: list[str], program: Program) -> tuple
     def worth(choice: tuple[tuple[str, float], ...]) -> float:
         return sum(score for _, score in choice) / len(choice) - _EACH_FACT * len(dict(choice))
 
-    return tuple(dict(max(itertools.islice(itertools.product(*options), _CHOICES_TRIED), key=worth)))
+    best = max(itertools.islice(itertools.product(*options), _CHOICES_TRIED), key=worth)
+    return tuple(dict(best))
 
 
 def missing_operands(page: Page, questions: list[str], program: Program) -> list[str]:

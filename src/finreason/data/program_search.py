@@ -108,8 +108,8 @@ def search(
             except ZeroDivisionError:
                 continue
             if fits:
-                program = shape.program.format(*(operand.text for operand in operands))
-                found.append((_score(shape, operands, asked, target), number, program))
+                text = shape.program.format(*(operand.text for operand in operands))
+                found.append((_score(shape, operands, asked, target), number, text))
     best: list[Candidate] = []
     for score, number, text in sorted(found, key=lambda item: -item[0]):
         program = parse(text)
@@ -153,8 +153,8 @@ def _calculations(operands: list[_Operand]) -> Iterator[tuple[_Shape, Sequence[_
     lines = defaultdict(list)
     for operand in operands:
         yield _LOOKUP, (operand,)
-        for line in operand.lines:
-            lines[line].append(operand)
+        for name in operand.lines:
+            lines[name].append(operand)
     unsigned = [_Operand(o.text[1:], -o.value, o.lines, o.match - 0.3) for o in operands if o.value < 0]
     for pair in itertools.permutations(operands + unsigned, 2):
         if pair[0].lines != pair[1].lines or pair[0].value != -pair[1].value:

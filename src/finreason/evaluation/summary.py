@@ -31,7 +31,7 @@ def slices(results: Sequence[Result]) -> dict[str, list[Result]]:
 
 def flat_metrics(summary: dict[str, dict[str, Any]]) -> dict[str, float]:
     """For a tracker: `finqa.execution_accuracy`, `finqa.execution_accuracy.low`, `finqa.stage.easy`."""
-    flat = {}
+    flat: dict[str, float] = {}
     for source, figures in summary.items():
         prefix = re.sub(r"[^\w-]", "_", source, flags=re.ASCII)
         for name, figure in figures.items():

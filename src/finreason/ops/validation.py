@@ -1,8 +1,11 @@
 """Checking labelled files. This module lays out the facts; the suites in expectations/ judge them."""
 
+import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +15,9 @@ from finreason.config import require
 from finreason.data.benchmarks import Unreadable, parse_entries
 from finreason.data.evidence import with_evidence
 from finreason.data.labels import LabelProblems, label_problems, with_answers
-from finreason.data.profile import traits
+from finreason.data.profile import body_cells, traits
 from finreason.data.readers.figures import plain_value
-from finreason.data.records import Record
+from finreason.data.records import Page, Record
 from finreason.files import read_bytes
 from finreason.numeric import cell_value
 from finreason.ops.suites import Failure, Suites
@@ -105,12 +108,22 @@ def check_file(
     return checked
 
 
+@lru_cache(maxsize=64)
+def content_key(page: Page) -> str:
+    """The same for copies of a page that differ in case, spacing, or how their cells are written."""
+    words = " ".join(
+        [*page.sentences, *(row[0] for row in page.table), *(page.table[0] if page.table else ())]
+    )
+    plain = re.sub(r"[\W_]+", "", words.lower()) + re.sub(r"\D+", "", "".join(body_cells(page)))
+    return f"content {hashlib.sha256(plain.encode()).hexdigest()[:16]}"
+
+
 def check_splits(suites: Suites, parts: Mapping[tuple[str, str], Sequence[Record]]) -> list[str]:
     """`parts` are keyed by file and split. A page is known by its name, and also by its content."""
     places: dict[tuple[str, str], str] = {}
     for (name, split), records in parts.items():
         for page in dict.fromkeys(record.page for record in records):
-            for key in (page.id, f"content {page.digest}"):
+            for key in (page.id, content_key(page)):
                 places.setdefault((key, split), f"{page.id} ({split}, {name})")
     frame = pd.DataFrame(list(places), columns=["page", "split"])
     problems = []

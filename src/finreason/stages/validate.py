@@ -15,7 +15,14 @@ from finreason.errors import CheckFailed, InputError
 from finreason.files import read_bytes, read_json, replacing, write_json, write_text
 from finreason.ops.project import INCOMING, RAW_MANIFEST
 from finreason.ops.suites import Suites
-from finreason.ops.validation import CheckedFile, ValidationSettings, check_file, check_splits, read_user_file
+from finreason.ops.validation import (
+    CheckedFile,
+    ValidationSettings,
+    check_file,
+    check_splits,
+    content_key,
+    read_user_file,
+)
 
 VALIDATED = Path("data/validated")
 REPORT = Path("reports/validation")
@@ -139,7 +146,7 @@ def _may_fix(name: str, split: str) -> bool:
 
 
 def _keys(record: Record) -> tuple[str, str]:
-    return record.page.id, record.page.digest
+    return record.page.id, content_key(record.page)
 
 
 def _question_ids(records: list[Record]) -> set[str]:

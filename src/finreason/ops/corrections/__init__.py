@@ -1,11 +1,12 @@
 """Users' verdicts on answers, turned into labels that have passed the checks of all data."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from finreason.data.labels import label_problems
 from finreason.data.program_search import Target, is_clear, relevance, search
-from finreason.data.readers.figures import figure
+from finreason.data.readers.figures import SUPERSCRIPTS, figure
 from finreason.data.records import Page, Record, Turn
 from finreason.data.report import Report
 from finreason.errors import InputError
@@ -58,8 +59,8 @@ def interpret(correction: str, report: Report, questions: Sequence[str], first: 
 
 def read_target(text: str) -> Target | None:
     """`14.1%`, `$(1,250)` or `5.1 billion`; None for anything that is not just a number."""
-    stated = figure(re.sub(r"\s*per ?cent$", "%", text))
-    if stated is None:
+    stated = figure(re.sub(r"\s*per ?cent$", "%", unicodedata.normalize("NFKC", text)))
+    if stated is None or re.search(f"[{SUPERSCRIPTS}]", text):  # 10² is not 102
         return None
     value = stated.value(".")
     scales = [1.0, 100.0]  # a ratio may be stated as a percentage, with or without the sign

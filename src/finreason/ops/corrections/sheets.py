@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from finreason.answering.answer import Answer
 from finreason.data.readers import read_report
@@ -113,7 +113,7 @@ def _read_rows(path: Path) -> list[tuple[str, dict[str, str]]]:
 
 
 def _delimited(content: bytes, path: Path) -> tuple[list[list[str]], bool]:
-    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     headers = (
         line for line in text.splitlines() if re.search(r"(^|[,;\t|])\W*correction\W*($|[,;\t|])", line, re.I)
     )

@@ -25,7 +25,7 @@ class Finding:
     now: str
     change: str  # "rose", "fell" or "changed"
     size: float  # in standard deviations, for ranking
-    examples: tuple[int, ...]  # the window's most extreme observations, one to a page
+    examples: dict[int, str]  # the window's most extreme observations, one to a page, and their values
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def untestable(frame: pd.DataFrame) -> dict[str, str]:
 
 
 def column_p_value(frame: pd.DataFrame, values: pd.Series) -> float:
-    rows = frame.loc[values.index]
+    rows = frame.loc[values.index, ["current", "page", "kind"]]
     return p_value(values, rows["current"], rows["page"], rows["kind"])
 
 
@@ -138,13 +138,14 @@ def _finding(frame: pd.DataFrame, name: str, p: float, drifted: bool) -> Finding
         values, form = flags[gained], f"“{gained}” in {{:.0%}}"
     before, now = values[~current].mean(), values[current].mean()
     extreme = rows.loc[values[current].sort_values(ascending=now < before, kind="stable").index]
+    shown = extreme.drop_duplicates("page")[name].head(3)
     return Finding(
         column=name,
         p_value=float(p),
         drifted=drifted,
-        before=form.format(before),
+        before=f"{before:.0%}" if categorical else form.format(before),
         now=form.format(now),
         change="changed" if categorical else "rose" if now > before else "fell",
         size=float(abs(now - before) / (values.std() or 1)),
-        examples=tuple(map(int, extreme.drop_duplicates("page").index[:3])),
+        examples={int(row): value if categorical else form.format(value) for row, value in shown.items()},
     )

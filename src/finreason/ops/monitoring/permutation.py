@@ -17,22 +17,25 @@ def p_value(values: pd.Series, current: pd.Series, page: pd.Series, kind: pd.Ser
     Numbers are compared by rank. Categories are compared one at a time, with Bonferroni's correction.
     Rows are only ever compared with rows of their own `kind`, so a change in the mix is no difference.
     """
+    now, kinds = current.to_numpy(dtype=bool), pd.factorize(kind)[0]
     if pd.api.types.is_numeric_dtype(values):
-        scores = values.groupby(kind).rank().div(values.groupby(kind).transform("size") + 1).to_frame()
+        scores = (values.groupby(kinds).rank().to_numpy() / (np.bincount(kinds)[kinds] + 1))[:, None]
     else:
-        scores = pd.get_dummies(values, dtype=float)
-        scores = scores.loc[:, scores.groupby(current).mean().max() >= _RARE]
-    scores = scores - scores.groupby(kind).transform("mean")
-    pages = scores.groupby([current, page])  # sorted, so the current pages come last
-    means, sizes = pages.mean().to_numpy(), pages.size().to_numpy()[:, None]
+        categories = pd.factorize(values)[0]
+        scores = np.eye(categories.max() + 1)[categories]
+        scores = scores[:, np.maximum(scores[now].mean(axis=0), scores[~now].mean(axis=0)) >= _RARE]
+    scores = scores - _means(scores, kinds)[kinds]
+    # Numbered so that the current pages come last. A page on both sides counts as two.
+    pages = np.unique(pd.factorize(page)[0] + now * len(page), return_inverse=True)[1]
+    means, sizes = _means(scores, pages), np.bincount(pages)[:, None]
 
     # The mean of a page with few questions varies more. Put all pages on one scale before they swap.
-    within = ((scores - pages.transform("mean")) ** 2).sum().to_numpy() / max(len(scores) - len(means), 1)
+    within = ((scores - means[pages]) ** 2).sum(axis=0) / max(len(scores) - len(means), 1)
     between = np.maximum(means.var(axis=0) - within * np.mean(1 / sizes), 0)
     weights = 1 / (between + within / sizes + 1e-12)
     standard = np.sqrt(weights) * (means - np.average(means, axis=0, weights=weights))
 
-    count = page[current].nunique()
+    count = len(np.unique(pages[now]))
     observed = standard[-count:].sum(axis=0)
     for draws in _DRAWS:
         swapped = _sides(draws, len(means), count) @ standard.astype(np.float32)
@@ -43,6 +46,12 @@ def p_value(values: pd.Series, current: pd.Series, page: pd.Series, kind: pd.Ser
         if as_extreme >= _ENOUGH:
             break
     return min(1.0, 2 * (1 + as_extreme * scores.shape[1]) / (1 + draws))
+
+
+def _means(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return (
+        np.stack([np.bincount(groups, column) for column in scores.T], axis=1) / np.bincount(groups)[:, None]
+    )
 
 
 @lru_cache(maxsize=4)
