@@ -35,18 +35,18 @@ profiles:
       synthetic: 1500
       members: 1
     generator:
-      encoder: &compact {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.1}
+      encoder: &compact {width: 96, layers: 2, dropout: 0.1, word_dropout: 0.1}
       reading: {sentences: 5, rows: 20}
-      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      loop: {epochs: 7, batch_size: 16, learning_rate: 2.5e-3, averaging: 0.1}
       synthetic: 4000
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
-      members: 2
+      members: 4
       seed: 0
     consistency:
       loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
-      questions: 1500
-      synthetic: 400
+      records: 1000
+      synthetic: 300
     bundle: &bundle {beam: 8, coverage: 0.8}
 
   # The most that a laptop can do.
@@ -60,13 +60,13 @@ profiles:
       members: 2
     generator:
       encoder: *compact
-      loop: {epochs: 12, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      loop: {epochs: 10, batch_size: 16, learning_rate: 2.5e-3, averaging: 0.1}
       synthetic: 4000
-      members: 6
+      members: 10
     consistency:
       loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
-      questions: 1500
-      synthetic: 400
+      records: 1000
+      synthetic: 300
     bundle: *bundle
 
   # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.

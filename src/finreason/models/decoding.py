@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from finreason.models.choices import Choices
-from finreason.models.generator import Generator, Problem, Situation
+from finreason.models.generator import Generator, Memory, Problem, Situation
 from finreason.models.prefix_features import describe, stack
 from finreason.program.grammar import END, Prefix
 
-_NEGLIGIBLE = math.log(1e-3)  # beside the best finished program
+_NEGLIGIBLE = math.log(3e-3)  # beside the best finished program
 
 
 class Hypothesis(NamedTuple):
@@ -58,8 +58,12 @@ class _Stepper:
         return torch.stack(scores, -1), situation
 
     def keep(self, parents: list[list[int]], old_width: int) -> None:
-        width = max(map(len, parents))
-        flat = [b * old_width + k for b, row in enumerate(parents) for k in row + [0] * (width - len(row))]
+        """Go on with these hypotheses of each query. A query with none leaves the batch."""
+        width, live = max(map(len, parents)), [b for b, row in enumerate(parents) if row]
+        if len(live) < len(parents):
+            self.queries, self.problem = [self.queries[b] for b in live], self.problem.narrowed(live)
+            self.memories = [Memory(*(part[live] for part in memory)) for memory in self.memories]
+        flat = [b * old_width + k for b in live for k in parents[b] + [0] * (width - len(parents[b]))]
         self.states = [state and tuple(part[:, flat] for part in state) for state in self.states]
 
 
@@ -67,31 +71,33 @@ class _Stepper:
 def beam_search(
     members: Sequence[Generator], queries: Sequence[Choices], width: int, banned: Sequence[Sequence[int]]
 ) -> list[list[Hypothesis]]:
-    """The finished hypotheses of each query, likeliest first. `banned` holds actions for each query."""
+    """The finished hypotheses of each query, likeliest first. `banned` holds their first actions."""
     stepper = _Stepper(members, queries)
     rows = [[Hypothesis(scores=(0.0,) * len(members))] for _ in queries]
     finished: list[list[Hypothesis]] = [[] for _ in queries]
     floors = [-math.inf] * len(queries)
-    while any(rows):
+    live = list(range(len(queries)))
+    while live:
         scores, situation = stepper.step(rows)
         old_width, actions = scores.shape[1:3]
         dead = [(-math.inf,) * len(members)]
         so_far = scores.new_tensor([[h.scores for h in row] + dead * (old_width - len(row)) for row in rows])
         totals = (scores + so_far[:, :, None]).masked_fill(~situation.allowed[..., None], -math.inf)
-        for b, forbidden in enumerate(banned):
-            totals[b, :, list(forbidden)] = -math.inf
+        for b, query in enumerate(live):
+            if banned[query] and not rows[b][0].actions:
+                totals[b, :, list(banned[query])] = -math.inf
         totals = totals.flatten(1, 2)
         best, places = totals.logsumexp(-1).topk(min(width, totals.size(1)))
         chosen = totals.take_along_dim(places[..., None], 1).tolist()
         parents: list[list[int]] = []
-        for b, choices in enumerate(queries):
+        for b, query in enumerate(live):
             survivors, origins = [], []
             for score, place, by_member in zip(best[b].tolist(), places[b].tolist(), chosen[b], strict=True):
-                if score <= floors[b]:
+                if score <= floors[query]:
                     break
                 parent, action = divmod(place, actions)
                 before = rows[b][parent]
-                prefix = choices.advance(before.prefix, action)
+                prefix = queries[query].advance(before.prefix, action)
                 if prefix.values and not math.isfinite(prefix.values[-1]):
                     continue
                 hypothesis = Hypothesis(prefix, (*before.actions, action), tuple(by_member))
@@ -99,12 +105,13 @@ def beam_search(
                     survivors.append(hypothesis)
                     origins.append(parent)
                     continue
-                finished[b].append(hypothesis)
+                finished[query].append(hypothesis)
                 if prefix.steps:
-                    floors[b] = max(floors[b], score + _NEGLIGIBLE)
+                    floors[query] = max(floors[query], score + _NEGLIGIBLE)
             rows[b] = survivors
             parents.append(origins)
         stepper.keep(parents, old_width)
+        live, rows = [query for query, row in zip(live, rows, strict=True) if row], list(filter(None, rows))
     return [sorted(row, key=lambda hypothesis: -hypothesis.probability) for row in finished]
 
 

@@ -1,7 +1,7 @@
 """The program generator: an encoder, and a decoder that points at operations and operands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,18 @@ class Problem:
     @classmethod
     def of(cls, inputs: Sequence[Inputs], tables: Sequence[np.ndarray], device: torch.device) -> "Problem":
         return cls(collate(inputs, device), torch.from_numpy(pad(tables, -1)).to(device))
+
+    def narrowed(self, rows: list[int]) -> "Problem":
+        """Some of the queries, for decoding only: what the encoder alone reads is left as it is."""
+        batch, links = self.batch, self.batch.links
+        batch = replace(
+            batch,
+            word_mask=batch.word_mask[rows],
+            item_mask=batch.item_mask[rows],
+            relations=batch.relations[:, rows],
+            links=replace(links, weights=links.weights[rows], routes=links.routes[rows]),
+        )
+        return Problem(batch, self.options[rows])
 
     def situation(self, prefixes: Tensor) -> "Situation":
         return Situation(

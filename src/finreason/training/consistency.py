@@ -39,7 +39,7 @@ class ConsistencySettings:
     loop: LoopSettings = field(
         default_factory=lambda: LoopSettings(epochs=1, learning_rate=1e-4, keep="best")
     )
-    questions: int | None = None  # a random draw of this many of the real ones; None for all
+    records: int | None = None  # a random draw of this many of the real ones; None for all
     samples: int = 4
     supervised_weight: float = 0.2
     synthetic: int = 2000  # generated questions, some unanswerable, so that declining is not unlearned
@@ -64,9 +64,8 @@ class ConsistencyObjective:
         self.settings: ConsistencySettings = job.settings
         self.seed = seed
         retrievers = load_retrievers(job.upstream[0], self.settings.loop.pick_device())
-        lessons = lessons_of(job.records)
-        rng = random.Random(seed)
-        lessons = rng.sample(lessons, min(self.settings.questions or len(lessons), len(lessons)))
+        rng, count = random.Random(seed), len(job.records)
+        lessons = lessons_of(rng.sample(job.records, min(self.settings.records or count, count)))
         lessons += Tutor(lessons).lessons(self.settings.synthetic, rng, unanswerable=0.2)
         self.examples = list(zip(lessons, offers(lessons, retrievers, job.design, gold=True), strict=True))
         self.holdout = Holdout(lessons_of(job.holdout), retrievers, job.design)

@@ -176,7 +176,8 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
     title = rng.choice(list(_KINDS))
     lines = _KINDS[title](rng, list(dict.fromkeys(rng.choices(labels, k=rng.randint(2, 5)))))
     if rng.random() < 0.25:  # an extract, as a discussion of results shows it
-        lines = [line for line in lines if rng.random() < 0.5] or lines
+        kept = rng.choice([0.2, 0.5])
+        lines = [line for line in lines if rng.random() < kept] or lines
     columns = _columns(rng, title)
     changes = rng.choice([(), (), ("Change",), ("% Change",), ("Change", "% Change")])
     newest, older = (period.year for period in list(columns)[:2])
