@@ -143,6 +143,13 @@ def test_no_answer_is_given_that_the_log_did_not_take(client, report_id):
     assert ask(client, report_id).status_code == 503
 
 
+def test_it_goes_on_serving_while_the_registry_is_down(client, report_id, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "no-such-store://registry")
+    client.app.state.service.follower.refresh()
+    assert (client.get("/health").json()["status"], ask(client, report_id).status_code) == ("stale", 200)
+    assert "finreason_model_stale 1.0" in client.get("/metrics").text
+
+
 def test_the_token_guards_everything_but_the_page_and_health(connect, report):
     client = connect(token=TOKEN)
     assert [client.get(path).status_code for path in ("/", "/health", "/metrics", "/openapi.json")] == [

@@ -87,6 +87,29 @@ def test_amounts_that_look_like_years_stay_in_the_body():
     assert grid("a.csv", "\n".join(map(",".join, rows))) == rows
 
 
+def test_a_first_row_of_such_amounts_is_not_a_second_header():
+    rows = [["Team", "Budget", "Actual"], ["IT", "2000", "1995"], ["Sales", "1000", "1100"]]
+    assert grid("a.csv", "\n".join(map(",".join, rows))) == rows
+
+
+def test_a_data_frames_export():
+    content = ",metric,2023\n0,cost_of_sales,850.0\n1,TotalRevenue,1100.0\n2,PayPal,5.0\n"
+    assert grid("a.csv", content) == [
+        ["metric", "2023"],
+        ["cost of sales", "850.0"],
+        ["Total Revenue", "1100.0"],
+        ["PayPal", "5.0"],
+    ]
+
+
+def test_a_column_of_units():
+    excerpt = only_table(
+        "a.csv", "Item,Unit,2023,2024\nRevenue,$m,1100,1250\nMargin,%,12.5,13\nEPS,$,1.10,1.25\n"
+    )
+    assert [row[1] for row in excerpt.page.table] == ["2023", "1100", "12.5%", "1.10"]
+    assert [row[1] for row in excerpt.units[1:]] == ["$ million", "%", "$ per share"]
+
+
 def test_several_key_columns_make_one_label():
     assert grid("a.csv", "Year,Region,Sales\n2023,North,5\n2023,South,7\n")[1:] == [
         ["2023 North", "5"],

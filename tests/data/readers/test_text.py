@@ -60,6 +60,11 @@ def test_prose_with_commas_is_not_a_table():
     assert (excerpt.page.table, excerpt.page.sentences) == ((), tuple(text.splitlines()))
 
 
+def test_lines_of_names_and_values_stay_apart():
+    lines = ("Revenue: $1,250 million", "Costs: $900 million")
+    assert read("a.txt", "\n".join(lines)).excerpts[0].page.sentences == lines
+
+
 RECORD = {
     "id": "a-1",
     "pre_text": ["in millions ."],

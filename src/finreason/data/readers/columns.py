@@ -28,7 +28,8 @@ class Column:
     def holds_words(self) -> bool:
         texts = [cell.text for cell in self.cells.values()]
         words = 2 * sum(map(_is_words, texts)) > len(texts) and not any(map(is_amount, texts))
-        return words or all(map(is_year, texts))
+        of_units = " ".join(self.lines).lower() in ("unit", "units") and not any(map(is_amount, texts))
+        return words or of_units or all(map(is_year, texts))
 
 
 def _is_words(text: str) -> bool:
@@ -47,7 +48,9 @@ def _line_up(rows: dict[int, Row]) -> list[Column]:
                 columns.insert(start, Column(cell.left, cell.right, {index: cell}))
                 limits.check(len(columns), limits.COLUMNS, "columns in one table")
                 continue
-            column = max(under, key=lambda column: (index not in column.cells, column.overlap(cell)))
+            column = max(
+                under, key=lambda column: (index not in column.cells, column.overlap(cell), column.left)
+            )
             if len(under) == 1:
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
             if other := column.cells.get(index):
@@ -127,7 +130,8 @@ def _is_notes(column: Column) -> bool:
     if column.lines:
         return column.lines[-1].lower() in ("note", "notes", "note no.", "ref")
     texts = [cell.text for cell in column.cells.values()]
-    return all(_FOOTNOTES.fullmatch(text) or text in "$%)" for text in texts)
+    counts_rows = len(texts) > 2 and set(texts) == set(map(str, range(len(texts))))  # a data frame's index
+    return counts_rows or all(_FOOTNOTES.fullmatch(text) or text in "$%)" for text in texts)
 
 
 def _merge_halves(columns: list[Column]) -> list[Column]:

@@ -22,7 +22,8 @@ _FIGURE = re.compile(
     rf"""(?P<before>(?:(?:[(+{_MINUS}]|{CURRENCY})\ ?){{0,3}})
     (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?:[.,]\d+)?|\d[\d.,]*(?<=\d)|[.,]\d+)
     (?P<exponent>[eE][+-]?\d{{1,2}})?
-    (?P<after>(?:\ ?(?:[)%x×]|[{_MINUS}]$|{CURRENCY}|(?i:{"|".join(SCALES)}|pts?|bps|years|yrs)\b)){{0,3}})
+    (?P<after>(?:\ ?(?:[)%x×]|[{_MINUS}](?=\ ?€?$)|{CURRENCY}
+        |(?i:{"|".join(SCALES)}|pts?|bps|years|yrs)\b)){{0,3}})
     (?P<note>(?:[ ,]?{FOOTNOTE}){{0,6}})""",
     re.VERBOSE | re.ASCII,
 )

@@ -140,7 +140,7 @@ def _paragraphs(lines: list[Line]) -> list[Block]:
             found[-1][0].append(_joined(found[-1][0].pop(), text) if found[-1][0][-1].endswith("-") else text)
         short = line.cells[-1].right - line.cells[0].left < 0.7 * width or len(text) < 50
         title = len(found[-1][0]) == 1 and looks_like_heading(text) and not _UNFINISHED.search(text)
-        closed = line.margin or (short and (title or text.endswith((".", ":", ")"))))
+        closed = line.margin or (short and (title or ": " in text or text.endswith((".", ":", ")"))))
     return [Paragraph(" ".join(parts), line.place, margin=line.margin) for parts, line in found]
 
 

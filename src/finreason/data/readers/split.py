@@ -13,6 +13,7 @@ from finreason.data.readers.wording import names_period, names_span
 _OPENS = re.compile(rf"(?:{CURRENCY}) ?\(?|\( ?(?:{CURRENCY})?")
 _CLOSES = re.compile(r"\) ?%?|% ?\)?|\)? ?(?:pts?|bps|x)")
 _MARKER = re.compile(rf"{FOOTNOTE}+|[•●▪◦·-]|\d{{1,2}}[.)]")
+_CORNER = re.compile(r"(line )?items?|metrics?|description|accounts?|name|category|particulars", re.I)
 _HEADER = 16  # rows, at most
 _PROSE = 250  # a cell this long is a paragraph
 
@@ -142,6 +143,8 @@ class _Splitter:
         if not self.labelled(index) or units.stated(self.rows[index][0].text).scale:
             return False
         width = len(self.over_values(index))
+        if above[-1] == index - 1 and self.names_every_column(index - 1, index):
+            return True
         for earlier in above:
             cells = self.over_values(earlier)
             dated = all(re.search(r"(19|20)\d\d|FY", cell.text) for cell in cells)
@@ -150,6 +153,16 @@ class _Splitter:
                 years = all(is_year(cell.text) for cell in self.over_values(index))
                 return years or not all(self.over_values(i) for i in range(earlier, index))
         return False
+
+    def names_every_column(self, header: int, index: int) -> bool:
+        """ "Team | Budget | Actual" needs no second line, so "IT | 2000 | 1995" below it holds amounts."""
+        names, cells, label = self.over_values(header), self.over_values(index), self.rows[index][0].text
+        return (
+            self.labelled(header)
+            and all(is_year(cell.text) for cell in cells)
+            and len({name.text for name in names if not names_period(name.text)}) >= len(cells)
+            and not (names_period(label) or _CORNER.fullmatch(label) or label == self.rows[header][0].text)
+        )
 
     def continues_header(self, index: int, below: int) -> bool:
         """False for what exports write above a table, such as "Exported by | Finance"."""

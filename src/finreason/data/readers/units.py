@@ -16,7 +16,9 @@ _SCALE = re.compile(
     r"|\b([kmT])(?:EUR|USD|CHF|€)"
 )
 _SHARE_SCALE = re.compile(rf"\bshares?(?: amounts| data)?,? (?:which are )?(?:\w+ )?in {_WORD}", re.I)
-_NAMED_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros)\b)")
+_NAMED_CURRENCY = re.compile(
+    rf"(?<![A-Za-z])[kmT]?(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros)\b)"
+)
 _PER_SHARE = re.compile(
     r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|\$ / shares|(exercise|share|stock) price", re.I
 )

@@ -22,6 +22,10 @@ _SUPERSCRIPTS = re.compile(f"[{SUPERSCRIPTS}⁽⁾®™]+")
 _SHORT_YEAR = re.compile(
     rf"\b(FY|CY|[QH][1-4]|[1-4]Q)[ -]?['’]?(\d\d|20\d\d)[AEF]?\b|\b({MONTH})[-'’](\d\d)$", re.I
 )
+# As databases and exports name lines: cost_of_sales, TotalRevenue. PayPal is left whole.
+_IDENTIFIER = re.compile(
+    r"\w+_\w+|(?:[A-Z][a-z]+){3,12}|(?:Total|Net|Gross|Operating|Other|Current|Basic|Diluted|Interest|Tax)[A-Z]\w+"
+)
 _PART = re.compile(r".{1,700}(?: |$)|.{700}")  # a table run into one line of text is no sentence
 _STOP = re.compile(r"(?<=[.!?])[”\"’)]? (?=[A-Z“\"(•$]|i[A-Z])| (?=•)")
 _ABBREVIATION = re.compile(
@@ -55,6 +59,8 @@ def plain_label(text: str) -> str:
     text = _SUPERSCRIPTS.sub("", _FOOTNOTES.sub("", re.sub(r" \(Notes? [\d, and]+\)", "", text)))
     text = re.sub(r" \| (\$|shares|\$ / shares)$|(?<=\d{4}) (USD \(\$\)|\$ / shares|shares\b).*", "", text)
     text = re.sub(r"(?<=[a-z]{5})\d$", "", text)  # a footnote mark that has lost its height
+    if _IDENTIFIER.fullmatch(text):
+        text = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", text)
     text = re.sub(r"^((?:19|20)\d\d)(?:\.0|[AEF])$", r"\1", text)
     return _SHORT_YEAR.sub(_full_year, text).rstrip(": ")
 
