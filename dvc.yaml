@@ -206,6 +206,9 @@ stages:
     cmd: ./run stage register
     deps:
       - data/prepared
+      - models/retriever # these three, to find the runs that trained them
+      - models/generator
+      - models/consistency
       - models/bundle
       - reports/evaluation/results.jsonl
       - ${src}/stages/register.py

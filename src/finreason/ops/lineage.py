@@ -32,7 +32,7 @@ def recipe(folder: Path) -> str:
 
 def trained_on(records: Sequence[Record]) -> dict[str, Any]:
     """The pages and sources of a training set, from which the gate tells a leak and a new source."""
-    labels = defaultdict(list)
+    labels: dict[str, list[tuple[str, str, str | None]]] = defaultdict(list)
     for record in records:
         labels[record.source] += [(record.page.digest, turn.question, turn.program) for turn in record.turns]
     return {

@@ -5,14 +5,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-import mlflow
+from mlflow.models import set_model
+from mlflow.pyfunc.model import PythonModel
 
 from finreason.answering import Answerer
 from finreason.data.benchmarks import parse_dataset
 from finreason.data.report import Excerpt, Report
 
 
-class BundleModel(mlflow.pyfunc.PythonModel):
+class BundleModel(PythonModel):
     _skip_type_hint_validation = True  # the benchmark reader checks the input, and names what is wrong
 
     def load_context(self, context: Any) -> None:
@@ -33,4 +34,4 @@ class BundleModel(mlflow.pyfunc.PythonModel):
         return replies
 
 
-mlflow.models.set_model(BundleModel())
+set_model(BundleModel())

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -106,14 +107,15 @@ def _save_model(bundle: Path, out: Path, scratch: Path) -> None:
 
     code = shutil.copytree(_PACKAGE, scratch / "finreason", ignore=unwanted)
     os.environ.setdefault("MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING", "false")
-    mlflow.pyfunc.save_model(
-        out,
-        python_model=str(Path(__file__).with_name("pyfunc.py")),
-        artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
-        code_paths=[str(code)],
-        pip_requirements=_requirements(),
-        signature=False,  # the benchmarks have several layouts
-    )
+    with warnings.catch_warnings():  # the benchmarks have several layouts, so there is no one signature
+        warnings.filterwarnings("ignore", "Failed to infer signature")
+        mlflow.pyfunc.save_model(
+            out,
+            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
+            code_paths=[str(code)],
+            pip_requirements=_requirements(),
+        )
 
 
 def _requirements() -> list[str]:
