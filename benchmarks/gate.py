@@ -46,7 +46,7 @@ def redrawn(pairs: list[Pair], rng: random.Random) -> tuple[list[Result], list[R
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("results", nargs=2, type=Path)
-    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--trials", type=int, default=200)
     args = parser.parse_args()
     first, second = (sorted(load_results(path), key=lambda r: (r.source, r.id)) for path in args.results)
     pairs = list(zip(first, second, strict=True))

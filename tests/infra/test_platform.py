@@ -248,9 +248,8 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
 
 def test_it_listens_on_loopback_behind_passwords_and_stops_cleanly(site):
     platform, family = site.platform, site.platform.family()
-    listening = {
-        c.laddr.ip for p in family if p.is_running() for c in p.net_connections() if c.status == "LISTEN"
-    }
+    pids = {process.pid for process in family}
+    listening = {c.laddr.ip for c in psutil.net_connections() if c.status == "LISTEN" and c.pid in pids}
     assert listening == {"127.0.0.1"}
     anonymous = {"Authorization": None}
     assert (
