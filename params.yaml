@@ -35,13 +35,13 @@ profiles:
       synthetic: 1500
       members: 1
     generator:
-      encoder: &compact {width: 96, layers: 2, dropout: 0.1, word_dropout: 0.1}
+      encoder: &compact {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.1}
       reading: {sentences: 5, rows: 20}
-      loop: {epochs: 7, batch_size: 16, learning_rate: 2.5e-3, averaging: 0.1}
+      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
       synthetic: 4000
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
-      members: 4
+      members: 2
       seed: 0
     consistency:
       loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
@@ -60,9 +60,9 @@ profiles:
       members: 2
     generator:
       encoder: *compact
-      loop: {epochs: 10, batch_size: 16, learning_rate: 2.5e-3, averaging: 0.1}
+      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
       synthetic: 4000
-      members: 10
+      members: 6
     consistency:
       loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000

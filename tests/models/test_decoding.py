@@ -68,7 +68,7 @@ def test_search_and_teacher_forcing_agree_whatever_the_batch(model):
 
 def test_an_ensemble_is_the_mean_of_its_members(model):
     other, choices = Generator(ENCODER, VOCABULARY).eval(), choices_for("revenue in 2021?")
-    found = beam_search([model, other], [choices], 4, [(LOOKUP, DECLINE)])[0][0]
+    found = beam_search([model, other], [choices], 16, [(LOOKUP, DECLINE)])[0][0]
     target = trace(choices, [[action] for action in found.actions])
     each = [log_likelihoods(member, [target])[0].exp().item() for member in (model, other)]
     assert found.actions[0] not in (LOOKUP, DECLINE)

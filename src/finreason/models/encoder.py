@@ -24,7 +24,7 @@ HEADS = 4
 class EncoderSettings:
     pretrained: str | None = None  # a Hugging Face name or folder; None for the compact encoder
     max_length: int = 512  # of a pretrained encoder's input
-    width: int = 96
+    width: int = 128
     layers: int = 2
     word_width: int = 64
     convolutions: int = 2  # over labels and sentences; 0 reads them as bags of words

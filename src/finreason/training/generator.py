@@ -34,9 +34,7 @@ from finreason.training.targets import Target, in_usual_order, target_for
 @dataclass(frozen=True)
 class GeneratorSettings:
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
-    loop: LoopSettings = field(
-        default_factory=lambda: LoopSettings(epochs=7, learning_rate=2.5e-3, averaging=0.1)
-    )
+    loop: LoopSettings = field(default_factory=lambda: LoopSettings(averaging=0.1))
     reading: Reading = field(default_factory=Reading)
     synthetic: int = 4000  # generated questions in each epoch, drawn anew for every second one
     unanswerable: float = 0.2  # their share that the page cannot answer
@@ -46,7 +44,7 @@ class GeneratorSettings:
         "shuffled"  # curriculum: easy to hard, in the first half of the run
     )
     side_weight: float = 0.3
-    members: int = 4
+    members: int = 2
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -136,6 +136,8 @@ def _in_processes(tasks: list[_Task], workers: int, ranks: int, report: Callable
             ]
         command = [sys.executable, *launcher, "-m", "finreason.training.worker", str(folder)]
         environment = {"GLOO_SOCKET_IFNAME": "lo", "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1", **os.environ}
+        if task.one_thread:  # numpy's idle threads would otherwise spin on the other members' cores
+            environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         problem = "a training process was stopped; run again to resume"
         with subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
