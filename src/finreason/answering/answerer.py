@@ -81,7 +81,7 @@ class Answerer:
             last = turns[-1].answer.excerpt if turns else None
             number, attempt = self._best_attempt(index, list(questions[:count]), history, attempts, last)
             turn = self._explain(attempt, report.excerpts[number], number, turns)
-            reason = missing_from(attempt, index) or (
+            reason = missing_from(attempt) or (
                 "too unsure of any answer in this report" if turn.answer.confidence < self.threshold else ""
             )
             if reason:
@@ -127,7 +127,7 @@ class Answerer:
             attempt.earlier = tuple(earlier)
             confidence = self._calibration.confidence(signals_of(attempt))
             fit = np.exp(4 * (matches[number] - matches.max()) - 2 * unasked_share(attempt))
-            merits.append(confidence * fit * (0.01 if missing_from(attempt, index) else 1))
+            merits.append(confidence * fit * (0.01 if missing_from(attempt) else 1))
         results = [
             [candidate.result for candidate in attempt.proposal.candidates[:1]] for attempt in attempts
         ]

@@ -1,10 +1,13 @@
-"""Whether an answer is about what was asked, and not about a neighbouring year or line."""
+"""Whether an answer is about what was asked, and not about a neighbouring period or line."""
 
 from finreason.answering.engine import Attempt
-from finreason.answering.search import ReportIndex
+from finreason.answering.subject import implied_words, is_subject, months_of
 from finreason.models.items import Item, Kind
+from finreason.models.page_view import PageView
 from finreason.models.spelling import sources
-from finreason.models.words import loose, years_of
+from finreason.models.words import Word, loose, years_of
+
+_UNFOUND_SHARE = 0.6  # of the subject's words, by rarity, beyond which the page is about something else
 
 
 def _operands(attempt: Attempt) -> list[Item]:
@@ -12,25 +15,72 @@ def _operands(attempt: Attempt) -> list[Item]:
     return [item for best in proposal.candidates[:1] for _, item in sources(best.prefix, proposal.choices)]
 
 
-def missing_from(attempt: Attempt, index: ReportIndex) -> str:
+def _surroundings(item: Item, view: PageView) -> list[Word]:
+    if item.sentence >= 0:
+        return [
+            word for words in view.sentences[max(item.sentence - 1, 0) : item.sentence + 1] for word in words
+        ]
+    if item.row < 0:
+        return []
+    table = view.table
+    return (
+        table.labels[item.row]
+        + table.sections[item.row]
+        + table.headers[max(item.column, 0)]
+        + table.headers[0]
+        + view.caption
+    )
+
+
+def _missing_period(asked: list[Word], operands: list[Item], view: PageView) -> str:
+    if not operands or not all(item.kind == Kind.CELL and item.year for item in operands):
+        return ""
+    table = view.table
+    known = {year for words in (*table.headers, *table.labels, *table.sections) for year in years_of(words)}
+    if absent := set(years_of(asked)) - known:
+        return str(min(absent))
+    wanted, given = months_of(asked), [months_of(table.headers[item.column]) for item in operands]
+    return f"a period of {min(wanted)} months" if wanted and any(g and not g & wanted for g in given) else ""
+
+
+def _missing_subject(attempt: Attempt, asked: list[Word], operands: list[Item]) -> str:
+    view = attempt.query.view
+    if attempt.earlier and not attempt.proposal.candidates[0].program.bare:
+        return ""  # a follow-up's subject is in the turns before it
+    weights = attempt.proposal.choices.inputs.word_weights
+    subject = {word: float(weight) for word, weight in zip(asked, weights, strict=False) if is_subject(word)}
+    near = {loose(word.key) for item in operands for word in _surroundings(item, view) if word.key}
+    if not subject or any(loose(word.key) in near for word in implied_words(asked) if is_subject(word)):
+        return ""
+    unfound = [word for word in subject if loose(word.key) not in near]
+    texts = (*view.sentences, *view.table.sections, *(cell for row in view.table.grid for cell in row))
+    on_page = {loose(word.key) for words in texts for word in words if word.key}
+    absent = [word for word in unfound if loose(word.key) not in on_page]
+    from_question = any(item.kind == Kind.ASKED for item in operands)
+    if not from_question and (
+        len(unfound) == len(subject)
+        or sum(map(subject.__getitem__, absent)) > _UNFOUND_SHARE * sum(subject.values())
+    ):
+        return f"“{' '.join(word.form for word in subject)}”"
+    return ""
+
+
+def missing_from(attempt: Attempt) -> str:
     """Why the answer cannot stand, whatever the model's confidence; empty if it can."""
     if not attempt.proposal.candidates:
         return "no program executes"
     words, ages = attempt.query.aged_words
-    cells = [item for item in _operands(attempt) if item.kind == Kind.CELL]
-    if cells and all(cell.year for cell in cells):
-        table = attempt.query.view.table
-        known = {year for text in (*table.headers, *table.labels, *table.sections) for year in years_of(text)}
-        if len(cells) == len(_operands(attempt)) and (
-            absent := set(years_of(words[: ages.count(0)])) - known
-        ):
-            return f"found no such figure for {min(absent)}"
-    return ""
+    asked, operands = words[: ages.count(0)], _operands(attempt)
+    missing = _missing_subject(attempt, asked, operands) or _missing_period(
+        asked, operands, attempt.query.view
+    )
+    return missing and f"found no such figure for {missing}"
 
 
 def unasked_share(attempt: Attempt) -> float:
     """The share of the operands' labels and sections that the conversation never mentions."""
-    asked = {loose(word.key) for word in attempt.query.aged_words[0] if word.key} | {"~total"}
+    words = attempt.query.aged_words[0]
+    asked = {loose(word.key) for word in words + implied_words(words) if word.key} | {"~total"}
     table = attempt.query.view.table
     shares = []
     for item in _operands(attempt):

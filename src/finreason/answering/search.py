@@ -5,30 +5,10 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from finreason.answering.subject import implied_words, is_asking
 from finreason.data.report import Report
 from finreason.models.page_view import PageView
 from finreason.models.words import Word, loose, split_words
-
-# What a question asks to have done, as opposed to what it is about.
-_ASKING = frozenset(
-    (
-        "average calculate came change combined come company compare compared decline decrease difference "
-        "drop earlier end ended fall find fiscal give go grow grew growth higher highest increase larger "
-        "lower lowest many me over mean percent percentage portion prior proportion ratio represent rise sum "
-        "tell than between up versus year"
-    ).split()
-)
-# Words that the page will use and the question does not: the lines of a ratio, the length of a period.
-_IMPLIED = {
-    "margin": "revenue income",
-    "working capital": "current assets liabilities",
-    "current ratio": "assets liabilities",
-    "tax rate": "income taxes before provision",
-    "free cash": "operating activities",
-    "cash flow": "activities",
-    "quarter": "three months",
-    "half": "six months",
-}
 
 
 def _keys(words: list[Word]) -> set[str]:
@@ -67,11 +47,10 @@ class ReportIndex:
         """The last question counts in full, and those before it for less."""
         weights: dict[str, float] = {}
         for age, question in enumerate(questions[::-1][:4]):
-            text = " ".join(word.form for word in split_words(question))
-            implied = " ".join(words for name, words in _IMPLIED.items() if name in text)
-            for words, factor in ((split_words(question), 1.0), (split_words(implied), 0.6)):
+            own = split_words(question)
+            for words, factor in ((own, 1.0), (implied_words(own), 0.6)):
                 for word in words:
-                    if word.key and word.key not in _ASKING:
+                    if word.key and not is_asking(word):
                         holders = len(self._holders.get(loose(word.key), ()))
                         rarity = 1.5 if word.literal else math.log(2 + len(self.views) / (holders + 1))
                         weights[word.key] = max(weights.get(word.key, 0), rarity * factor * 0.4**age)
