@@ -35,6 +35,13 @@ class _Turn:
     units: dict[str, str]  # of each operand
 
 
+def _declined(answer: Answer, reason: str, confidence: float) -> Answer:
+    shown = f"I can't tell: {reason}"
+    return replace(
+        answer, answer=None, display=shown, program=None, confidence=confidence, evidence=(), steps=()
+    )
+
+
 class Answerer:
     """Safe to share between threads."""
 
@@ -85,11 +92,7 @@ class Answerer:
                 "too unsure of any answer in this report" if turn.answer.confidence < self.threshold else ""
             )
             if reason:
-                declined = {"answer": None, "program": None, "evidence": (), "steps": ()}
-                confidence = min(turn.answer.confidence, self.threshold)
-                turn.answer = replace(
-                    turn.answer, display=f"I can't tell: {reason}", confidence=confidence, **declined
-                )  # type: ignore[arg-type]
+                turn.answer = _declined(turn.answer, reason, min(turn.answer.confidence, self.threshold))
             history += (Exchange(question) if reason else attempt.exchange(),)
             turns.append(turn)
             attempts.append(attempt)

@@ -63,8 +63,8 @@ class ReportIndex:
         worth = np.array(list(weights.values())) / (sum(weights.values()) or 1)
         asked = {near for _, near in names} | {"~total"}
         reach: Counter[int] = Counter()
-        for (key, near), value in zip(names, worth.tolist(), strict=True):
-            reach.update(dict.fromkeys(self._holders.get(near) or self._holders.get(key, ()), value))
+        for (_, near), value in zip(names, worth.tolist(), strict=True):
+            reach.update(dict.fromkeys(self._holders.get(near, []), value))
 
         def cover(keys: set[str]) -> list[float]:
             return [1.0 if key in keys else 0.85 * (near in keys) for key, near in names]

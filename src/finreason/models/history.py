@@ -59,9 +59,8 @@ def history_features(query: Query, items: list[Item], links: np.ndarray, ages: n
         ]
         held = np.array([[not own.isdisjoint(role) for role in roles] for own in values])
         labels = program.rows()
-        used = held.any(axis=1) | [
-            item.row >= 0 and view.page.table[item.row][:1] in [(x,) for x in labels] for item in items
-        ]
+        named = [item.row >= 0 and "".join(view.page.table[item.row][:1]) in labels for item in items]
+        used = np.logical_or(held.any(axis=1), named)
         alike = (places[:, None] == places[used][None]).any(axis=1) & (places >= 0)
         start = (min(age, _AGES) - 1) * _ROLES
         block = features[:, start : start + _ROLES]

@@ -7,6 +7,7 @@ negligible probability, and unlike expanding them it takes linear time on any in
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from finreason.program.operators import OPERATORS
 from finreason.program.syntax import Program, reference
@@ -40,10 +41,12 @@ def _symbol(*parts: object) -> _Element:
 def _formula(program: Program) -> object:
     if program.bare:
         return _symbol(program.bare)
-    results: list = []
+    results: list[Any] = []
     for step in program.steps:
         operator = OPERATORS[step.op]
-        operands = [_symbol(text) if (i := reference(text)) is None else results[i] for text in step.operands]
+        operands: list[Any] = [
+            _symbol(text) if (i := reference(text)) is None else results[i] for text in step.operands
+        ]
         if operator.rational and operator.on_numbers:
             results.append(operator.on_numbers(*operands))
         else:

@@ -85,7 +85,7 @@ class SupervisedObjective:
             return None
         table = lesson.query.view.page.table
         variant = augment(in_usual_order(lesson.program), rng.choice(settings.augmentations), table, rng)
-        return variant and target_for(choices, variant, lesson.facts)
+        return target_for(choices, variant, lesson.facts) if variant else None
 
     def batches(self, epoch: int) -> list[list[Target]]:
         settings, rng = self.settings, random.Random(f"{self.seed} {epoch}")

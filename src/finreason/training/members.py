@@ -154,11 +154,15 @@ def _in_processes(tasks: list[_Task], workers: int, ranks: int, report: Callable
             if child.wait():
                 raise InputError(f"{task.job.name}: {problem}")
 
+    def stop_all() -> None:
+        for child in running:
+            child.terminate()
+
     with ExitStack() as stack:
         scratch = Path(tempfile.mkdtemp(prefix="finreason-"))
         stack.callback(shutil.rmtree, scratch)
         pool = stack.enter_context(ThreadPoolExecutor(workers))
-        stack.callback(lambda: [child.terminate() for child in running])
+        stack.callback(stop_all)
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         futures = [pool.submit(supervise, task, scratch / str(task.member)) for task in tasks]
         while futures or not points.empty():
