@@ -135,8 +135,9 @@ def main():
 
     print("| traffic | reference | rows | finreason | Evidently: any column | Evidently: data set |")
     print("|---|---|---|---|---|---|")
-    cases = [("test", design, rows) for design in (fixed, redrawn) for rows in (50, 200, 500)]
+    cases = [("test", fixed, rows) for rows in (50, 200, 500)]
     cases += [(name, fixed, 200) for name in seen if name not in ("dev", "test")]
+    cases += [("test", redrawn, rows) for rows in (50, 200, 500)]
     for name, design, rows in cases:
         found = [alarms(*design(name, rows)) for _ in range(args.windows)]
         rates = " | ".join(f"{sum(column) / len(found):.1%}" for column in zip(*found, strict=True))

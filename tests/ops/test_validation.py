@@ -70,7 +70,7 @@ def test_a_file_with_nothing_usable_fails_at_any_limit(content):
 
 def test_a_page_may_not_cross_splits_under_any_name(capsys):
     retyped = [[cell.upper().replace("$ ", "") for cell in row] for row in entry()["table"]]
-    assert check(capsys, train=GOOD, dev=[entry(page="other")])[0] == 0
+    assert check(capsys, train=GOOD, latest=GOOD, dev=[entry(page="other")])[0] == 0
     status, found = check(capsys, train=GOOD, test=[{**entry(), "filename": "renamed", "table": retyped}])
     assert status == 1
     assert "renamed (test, test.json)" in found["failures"][0]

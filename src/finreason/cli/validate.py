@@ -1,6 +1,7 @@
 """finreason validate FILE…"""
 
 import argparse
+import re
 from pathlib import Path
 
 from finreason.cli.output import Outcome
@@ -18,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="labelled files; those whose names end in train, dev and test may share no page",
+        help="labelled files; those with train, dev and test as a word of their names may share no page",
     )
     parser.add_argument(
         "--docs", type=Path, metavar="FOLDER", help="write Data Docs to a new or empty folder"
@@ -70,6 +71,5 @@ def run(args: argparse.Namespace) -> Outcome:
 
 def _split_of(path: Path) -> str:
     """Any other file is taken as training data, which is what data/incoming would make of it."""
-    return next(
-        (split for split in SPLITS if path.stem.lower().removesuffix("_turn").endswith(split)), "train"
-    )
+    words = re.findall("[a-z]+", path.stem.lower())
+    return next((word for word in reversed(words) if word in SPLITS), "train")

@@ -16,6 +16,7 @@ from finreason.program import Program, parse
 
 _PROGRAM = re.compile(r"(add|subtract|multiply|divide|exp|greater|table_\w+)\s*\(")
 _EXCERPTS_SEARCHED = 3
+_LONGEST_QUESTION = 2000  # as in expectations/questions.json
 _MULTIPLES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 
 Located = tuple[int, str]  # an excerpt's index, and a program on its numbers
@@ -71,6 +72,8 @@ def read_target(text: str) -> Target | None:
 
 def label_problem(page: Page, questions: Sequence[str], program: str) -> str | None:
     """Why validation would quarantine this label, or None."""
+    if max(map(len, questions)) > _LONGEST_QUESTION:
+        return f"the question is over {_LONGEST_QUESTION:,} characters long"
     turns = (*map(Turn, questions[:-1]), Turn(questions[-1], program))
     problems = label_problems(Record("", "", page, turns, conversational=True), len(turns) - 1)
     if problems.missing_operands:

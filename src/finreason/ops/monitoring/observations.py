@@ -77,8 +77,9 @@ def measure(page: Page | None, answer: Answer) -> dict[str, float | str | None]:
     }
 
 
-def words_of(question: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]{3,}", question.lower()))
+@lru_cache(maxsize=8192)
+def words_of(question: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]{3,}", question.lower()))
 
 
 @lru_cache(maxsize=256)
