@@ -1,6 +1,8 @@
 """finreason ask"""
 
 import argparse
+import atexit
+import gc
 import sys
 import time
 from pathlib import Path
@@ -33,6 +35,16 @@ def _describe(answer: Answer) -> str:
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    # Searching torch's many objects for garbage, during its import and at exit, is a quarter of a short run.
+    atexit.register(gc.freeze)
+    gc.disable()
+    try:
+        return _ask(args)
+    finally:
+        gc.enable()
+
+
+def _ask(args: argparse.Namespace) -> Outcome:
     report = read_report(args.report)
     for note in report.notes:
         print(printable(f"note: {note}"), file=sys.stderr)
