@@ -5,13 +5,13 @@ import re
 from finreason.numeric import MANGLED_QUOTE, is_year
 
 _DASH = re.compile(r"(?<![\w.,/-])201[34](?![\d/%-]|[.,]\d)")
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = "january february march april may june july august september october november december".split()
 _WORDS_BEFORE_A_YEAR = (
     "a after and as at before between by calendar during early end ended ending fall fiscal for from fy in "
     "into its late mid of on or our over quarter since spring summer than that the their through "
     "throughout to until versus vs winter with within year years year-end due both total millions thousands"
 )
-_BEFORE_A_YEAR = frozenset(f"{_MONTHS} {_WORDS_BEFORE_A_YEAR} , . ( ) : ;".split())
+_BEFORE_A_YEAR = frozenset([*MONTHS, *f"{_WORDS_BEFORE_A_YEAR} , . ( ) : ;".split()])
 _AFTER_A_YEAR = frozenset(("and", "compared", "versus", "vs", "to", "through", ",", ".", ")", ";"))
 
 
@@ -29,7 +29,7 @@ def unmangled(text: str) -> str:
         after = text[match.end() : match.end() + 20].split()[:1]
         if text[match.end() : match.end() + 1].isalpha() or before[-1:] == ["$"]:
             return "-   "
-        dated = not before or before[-1] in _BEFORE_A_YEAR or before[0] in _MONTHS.split()
+        dated = not before or before[-1] in _BEFORE_A_YEAR or before[0] in MONTHS
         listed = any(map(is_year, before[-1:] + after)) or not after or after[0] in _AFTER_A_YEAR
         return match[0] if dated or listed else "-   "
 

@@ -7,11 +7,11 @@ from finreason.models.page_view import Group
 from finreason.models.query import MAX_AGE, Query
 from finreason.numeric import literal_value
 from finreason.program import OPERATORS
+from finreason.program.grammar import ACTION_OF
 
 _AGES = 4  # the fourth stands for all older turns
 _ROLES = 7  # the answer, a left operand, a right operand, an operand at all; its row, column or year
 HISTORY_FEATURES = _AGES * _ROLES + MAX_AGE + len(OPERATORS) + 1
-_OPERATION = {name: index for index, name in enumerate(OPERATORS)}
 
 
 def conversation_items(query: Query) -> Group:
@@ -70,7 +70,7 @@ def history_features(query: Query, items: list[Item], links: np.ndarray, ages: n
             if item.kind == Kind.RESULT and item.position == age:
                 answered[i] = True
                 features[i, start] = features[i, _AGES * _ROLES + age - 1] = 1
-                features[i, _AGES * _ROLES + MAX_AGE + _OPERATION[program.steps[-1].op]] = 1
+                features[i, _AGES * _ROLES + MAX_AGE + ACTION_OF[program.steps[-1].op]] = 1
         links[np.ix_(answered, ages == age)] |= np.uint16(Link.OWN)
     return features
 

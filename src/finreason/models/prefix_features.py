@@ -10,6 +10,7 @@ from torch import Tensor
 from finreason.models.batch import RELATIONS
 from finreason.models.choices import FIRST_ITEM, WHOLE_ROW, Choices
 from finreason.program.grammar import (
+    ACTION_OF,
     FIRST_OPERAND,
     FIRST_STEP,
     LOOKUP,
@@ -31,7 +32,6 @@ _ALLOWED = slice(_VALUES.stop, None)
 _ONE_HOT = (LOOKUP + 2, len(_SIZES) + 2, MAX_STEPS + 1)
 PREFIX_FEATURES = sum(_ONE_HOT) + 4
 ACTION_FEATURES = 2 * RELATIONS + 7 + 10
-_OP_INDEX = {operation.name: index for index, operation in enumerate(OPERATIONS)}
 
 
 def describe(prefix: Prefix, choices: Choices) -> list[float]:
@@ -109,9 +109,9 @@ def action_features(prefixes: Tensor, options: Tensor, relations: Tensor) -> Ten
     )
     left, op, has_left = column(_LEFT_VALUE), column(_OP) - 1, column(_HAS_LEFT) > 0
     ratio = (left / values).nan_to_num(0.0, 1e18, -1e18)
-    result = torch.where(op == _OP_INDEX["divide"], ratio, left * values)
-    result = torch.where(op == _OP_INDEX["add"], left + values, result)
-    result = torch.where(op == _OP_INDEX["subtract"], left - values, result)
+    result = torch.where(op == ACTION_OF["divide"], ratio, left * values)
+    result = torch.where(op == ACTION_OF["add"], left + values, result)
+    result = torch.where(op == ACTION_OF["subtract"], left - values, result)
     scale, apart = result.abs(), ratio.abs()
     history = [
         actions == picks[..., :1],

@@ -4,10 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from finreason.data.mangled import unmangled
+from finreason.data.mangled import MONTHS, unmangled
 from finreason.numeric import MANGLED_QUOTE, find_numbers, is_year
 
-MONTHS = ("january february march april may june july august september october november december").split()
 STOPWORDS = frozenset(
     (
         "a an and are as at be by did do does for from had has have how in is it its much of on or our s "

@@ -14,6 +14,7 @@ from finreason.program.operators import OPERATORS
 
 MAX_STEPS = 8
 OPERATIONS = tuple(OPERATORS.values())
+ACTION_OF = {name: index for index, name in enumerate(OPERATORS)}
 LOOKUP, END, DECLINE = range(len(OPERATIONS), len(OPERATIONS) + 3)
 FIRST_STEP = DECLINE + 1
 FIRST_OPERAND = FIRST_STEP + MAX_STEPS

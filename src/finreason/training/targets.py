@@ -11,10 +11,8 @@ from finreason.models.items import Kind
 from finreason.models.prefix_features import describe, stack
 from finreason.numeric import literal_value
 from finreason.program import OPERATORS, Program, Step
-from finreason.program.grammar import DECLINE, END, FIRST_OPERAND, FIRST_STEP, LOOKUP, Prefix
+from finreason.program.grammar import ACTION_OF, DECLINE, END, FIRST_OPERAND, FIRST_STEP, LOOKUP, Prefix
 from finreason.program.syntax import reference
-
-_OPERATION = {name: index for index, name in enumerate(OPERATORS)}
 
 
 @dataclass
@@ -113,7 +111,7 @@ def target_for(choices: Choices, program: Program | None, gold_facts: Sequence[i
     order = sorted(needed)
     path = []
     for step in (program.steps[index] for index in order):
-        path.append([_OPERATION[step.op]])
+        path.append([ACTION_OF[step.op]])
         if not step.operands:
             options = enumerate(choices.options, FIRST_OPERAND)
             path.append(
