@@ -50,6 +50,7 @@ def test_a_label_that_wraps_below_its_figures_and_a_centred_group():
     assert page.sections[1] == "INCOME"
 
 
+@pytest.mark.usefixtures("pdf_process")
 def test_a_landscape_page():
     assert grid("a.pdf", pdf(["0 1 -1 0 792 0 cm", *pdf_rows(ROWS)], rotate=90)) == TABLE
 
@@ -63,6 +64,7 @@ def test_two_columns_of_prose_are_read_one_after_the_other():
     assert text.rindex("left") < text.index("right")
 
 
+@pytest.mark.usefixtures("pdf_process")
 def test_a_scan_is_refused_and_scanned_pages_are_reported():
     with pytest.raises(InputError, match=r"a.pdf: the PDF has no text layer.*OCR"):
         read("a.pdf", pdf([PDF_PICTURE], [PDF_PICTURE, pdf_text(300, 30, "2")]))

@@ -1,6 +1,10 @@
 import io
 import random
+import struct
+import sys
+import tracemalloc
 import zipfile
+import zlib
 
 import pytest
 from report_files import html_table, pdf, pdf_rows, read, workbook
@@ -51,6 +55,12 @@ REFUSED = {
     "not a PDF": ("a.pdf", lambda: b"<html>Access denied (403)", "not a real PDF"),
     "deep HTML": ("a.html", lambda: "<div>" * 100_000 + "5 stores", "nested too deeply"),
     "many elements": ("a.html", lambda: "<p>5" * 1_100_000, "HTML elements"),
+    "deep Markdown": (
+        "a.md",
+        lambda: "5 stores\n\n" + ">" * 100_000 + " 6 more",
+        "line 3: .*nested too deeply",
+    ),
+    "HTML deep in Markdown": ("a.md", lambda: "<div>" * 100_000 + "5 stores", "nested too deeply"),
     "deep JSON": ("a.json", lambda: "[" * 100_000, "nested too deeply"),
     "many lines": ("a.csv", lambda: "a,5\n" * 300_000, "250,000 lines"),
     "many columns": ("a.csv", lambda: "a" + ",5" * 2000, "500 columns"),
@@ -69,6 +79,44 @@ REFUSED = {
 def test_the_refusal_names_the_file_and_the_cause(name, make, message):
     with pytest.raises(InputError, match=f"^{name}: .*{message}"):
         read(name, make())
+
+
+def packed_pdf(operators, megabytes):
+    """One page of so many megabytes, compressed twice."""
+    packer, megabyte = zlib.compressobj(), operators * (10**6 // len(operators))
+    first, following = (packer.compress(megabyte) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    stream = zlib.compress(first + following * (megabytes - 1), 1).hex()
+    return pdf([stream + ">"]).replace(b"<< /Length", b"<< /Filter [/AHx /Fl /Fl] /Length")
+
+
+@pytest.mark.usefixtures("pdf_process")
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not limit a process's memory")
+def test_a_small_pdf_that_unpacks_to_gigabytes(monkeypatch):
+    monkeypatch.setattr(limits, "PDF_MEMORY_BYTES", 150_000_000)
+    with pytest.raises(InputError, match=r"^a.pdf: the PDF unpacks to more than 150,000,000 bytes"):
+        read("a.pdf", packed_pdf(b" ", 4000))
+
+
+@pytest.mark.usefixtures("pdf_process")
+def test_a_small_pdf_that_takes_long_to_draw(monkeypatch):
+    monkeypatch.setattr(limits, "PDF_SECONDS_AT_MOST", 1)
+    with pytest.raises(InputError, match=r"^a.pdf: the PDF takes more than 1 s"):
+        read("a.pdf", packed_pdf(b"q Q ", 200))
+
+
+def test_a_workbook_is_not_unpacked_past_the_size_that_it_states():
+    content = bytearray(with_sheet(*[b" " * 10**6] * 20))
+    entry = content.rindex(b"xl/worksheets/sheet1.xml") - 46  # in the archive's directory
+    struct.pack_into("<I", content, entry + 16, zlib.crc32(b" " * 100))
+    struct.pack_into("<I", content, entry + 24, 100)
+    read("a.xlsx", BOOK)  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=r"^a.xlsx: the workbook is damaged"):
+            read("a.xlsx", bytes(content))
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_huge_file_is_refused_without_being_read_whole(tmp_path):

@@ -4,14 +4,18 @@ from finreason.errors import InputError
 
 FILE_BYTES = 50_000_000
 UNPACKED_BYTES = 100_000_000
+ARCHIVE_PARTS = 10_000
 CELLS = 250_000
 SPREAD = 1_000_000  # cells with the empty ones between them
 TEXT_CHARACTERS = 10_000_000
 ELEMENTS = 1_000_000
 LINES = 250_000
 PDF_PAGES = 1_000
+PDF_MEMORY_BYTES = 1_000_000_000
+PDF_SECONDS, PDF_SECONDS_PER_MB, PDF_SECONDS_AT_MOST = 5, 20, 120  # of processor time
 COLUMNS = 500
 MARKDOWN_CHARACTERS = 2_000_000
+MARKDOWN_DEPTH = 40  # a list takes two levels
 
 
 def check(count: int, limit: int, what: str) -> None:

@@ -5,15 +5,19 @@ from markdown_it import MarkdownIt
 from finreason.data.readers import limits
 from finreason.data.readers.blocks import Block
 from finreason.data.readers.html import read_html
+from finreason.errors import InputError
 
 
 def read_markdown(text: str) -> list[Block]:
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters of Markdown")
     limits.check(text.count("|"), limits.CELLS, "table cells")
-    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH})
+    markdown.enable(["table", "strikethrough"])
     tokens = markdown.parse(text)
     for token in tokens:
         line = token.map[0] + 1 if token.map else None
+        if token.level >= limits.MARKDOWN_DEPTH - 1:  # the parser has dropped what lies deeper
+            raise InputError(f"line {line}: lists or quotations are nested too deeply")
         if token.type in ("html_block", "fence", "code_block"):
             start = f'<div data-line="{(line or 1) - (token.type == "code_block")}"></div>'
             html = (

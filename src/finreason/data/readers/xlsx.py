@@ -113,14 +113,28 @@ def _grid_rows(name: str, cells: dict[tuple[int, int], Any], xml: bytes) -> list
     return grid
 
 
-def _read(content: bytes) -> list[Block]:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    limits.check(
-        sum(item.file_size for item in archive.infolist()), limits.UNPACKED_BYTES, "bytes when unpacked"
-    )
-    if "xl/workbook.xml" not in archive.namelist():
+def _unpack(content: bytes) -> tuple[dict[str, bytes], bytes]:
+    """The XML parts, and a copy of the archive that is no larger than the original says it is."""
+    archive, parts, copy = zipfile.ZipFile(io.BytesIO(content)), {}, io.BytesIO()
+    items = {item.filename: item for item in archive.infolist()}
+    limits.check(len(items), limits.ARCHIVE_PARTS, "parts in the archive")
+    limits.check(sum(item.file_size for item in items.values()), limits.UNPACKED_BYTES, "bytes when unpacked")
+    if "xl/workbook.xml" not in items:
         raise InputError("this archive is not an XLSX workbook; save the report as XLSX, CSV, HTML or PDF")
-    parts = {name: archive.read(name) for name in archive.namelist() if name.endswith(".xml")}
+    with zipfile.ZipFile(copy, "w") as target:
+        for name, item in items.items():
+            if item.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile(f"{name} is not compressed as a workbook's parts are")
+            with archive.open(item) as part:
+                unpacked = part.read(item.file_size)  # with no size, zipfile unpacks past the stated one
+            target.writestr(name, unpacked)
+            if name.endswith(".xml"):
+                parts[name] = unpacked
+    return parts, copy.getvalue()
+
+
+def _read(content: bytes) -> list[Block]:
+    parts, content = _unpack(content)
     limits.check(sum(len(_CELL.findall(xml)) for xml in parts.values()), 2 * limits.CELLS, "cells and rows")
     stale = b'fullCalcOnLoad="1"' in parts["xl/workbook.xml"]
     values = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
