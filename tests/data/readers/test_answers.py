@@ -3,7 +3,7 @@
 import pytest
 from report_files import read
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.models.bundle import PACKAGED
 
 ROWS = 'Revenue,"$1,250","$1,100"\nCost of sales,900,850\nEarnings per share,$1.25,$1.10\n'
