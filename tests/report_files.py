@@ -44,9 +44,9 @@ def workbook(rows, edit=lambda sheet: None):
     return stream.getvalue()
 
 
-def pdf_text(x, y, text, size=10):
+def pdf_text(x, y, text, size=10, bold=False):
     escaped = text.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
-    return f"BT /F {size} Tf {x} {y} Td ({escaped}) Tj ET"
+    return f"BT /{'B' if bold else 'F'} {size} Tf {x} {y} Td ({escaped}) Tj ET"
 
 
 def pdf_rows(rows, top=700, columns=(72, 330, 410, 490)):
@@ -64,6 +64,7 @@ PDF_PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> 
 def pdf(*pages, rotate=0):
     """Each page is a list of drawing operators."""
     font = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
+    bold = font.replace("Helvetica", "Helvetica-Bold")
     kids = " ".join(f"{4 + 2 * at} 0 R" for at in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -74,7 +75,7 @@ def pdf(*pages, rotate=0):
         stream = "\n".join(page)
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 792 792] /Rotate {rotate} "
-            f"/Resources << /Font << /F 3 0 R >> >> /Contents {5 + 2 * at} 0 R >>",
+            f"/Resources << /Font << /F 3 0 R /B {bold} >> >> /Contents {5 + 2 * at} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
     text, offsets = "%PDF-1.4\n", []

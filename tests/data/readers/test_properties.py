@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from report_files import grid, html_table, pdf, pdf_rows, read, workbook
 
+from finreason.data.readers.figures import figure, plain_value
 from finreason.errors import InputError
 
 EXAMPLES = int(os.environ.get("FINREASON_EXAMPLES", 60))
@@ -43,6 +44,26 @@ def written(rows, brackets, dollar):
         return dollar + (digits if value >= 0 else f"({digits})" if brackets else f"-{digits}")
 
     return [list(map(cell, row)) for row in rows]
+
+
+@seeded
+@given(
+    st.decimals(-(10**12), 10**12, places=2),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.sampled_from(["-{}", "−{}", "({})", "{}-", "$({})", "({}) €"]),
+    st.sampled_from(["", "(1)", "¹", " [a]"]),
+)
+def test_a_figure_reads_back_however_it_is_written(value, marks, negative, note):
+    digits = f"{abs(value):,f}".translate(str.maketrans(",.", marks))
+    text = negative.format(digits) if value < 0 else digits
+    assert Decimal(plain_value(text if text.endswith("-") else text + note)) == value
+
+
+@settings(seeded, max_examples=3 * EXAMPLES)
+@given(st.text("0123456789.,' -()$%e٣¹k", max_size=8))
+def test_whatever_is_taken_for_a_figure_has_a_value(text):
+    found = figure(text)
+    assert found is None or (found.value(".").is_finite() and found.value(",").is_finite())
 
 
 def delimited(rows, separator):

@@ -82,3 +82,9 @@ def test_a_data_set_is_not_a_report():
     records = [{**RECORD, "pre_text": [str(n)], "id": str(n), "qa": {"question": "what?"}} for n in range(2)]
     with pytest.raises(InputError, match=r"a.json: holds 2 pages.*finreason predict"):
         read("a.json", json.dumps(records))
+
+
+def test_a_long_paragraph_whose_lines_all_end_in_hyphens():
+    report = read("a.txt", "term debt of 5 million is long-\n" * 4000)
+    text = " ".join(sentence for excerpt in report.excerpts for sentence in excerpt.page.sentences)
+    assert text.count("long-term") == 3999

@@ -24,6 +24,7 @@ class Cell:
     place: str = ""  # where the format has a name for it: "Income!B7"
     indent: float = 0
     typed: bool = False  # stored as a number, so "." is certainly the decimal point
+    ruled: bool = False  # its extent is that of a rule under it, and so covers all of its columns
 
 
 Row = list[Cell]  # empty for a blank row

@@ -63,6 +63,11 @@ def _centre(item: Cell | Column) -> float:
     return (item.left + item.right) / 2
 
 
+def _is_centred(cell: Cell, left: float, right: float) -> bool:
+    before, after = cell.left - left, right - cell.right
+    return abs(before - after) < 0.1 * (right - left) < min(before, after)
+
+
 def _over(row: Row, columns: list[Column], grid: Grid, upper: bool) -> list[Cell | None]:
     """The cell of one header row that stands over each column."""
     over: list[Cell | None] = []
@@ -75,13 +80,23 @@ def _over(row: Row, columns: list[Column], grid: Grid, upper: bool) -> list[Cell
 
     def spreads(cell: Cell, at: int) -> bool:
         covered = sum(cell is other for other in over)
+        if cell.ruled and covered > 1:
+            return False
         if grid.drawn:
             return covered < len(columns) // len(row) and (cell in stray or names_period(cell.text))
         return covered <= 1 and bool(repeats or names_period(cell.text) or names_period(below[at]))
 
     found = list(over)
+    for at in range(len(columns) - 1) if grid.drawn else ():
+        one = over[at] or over[at + 1]
+        if (
+            one
+            and not (over[at] and over[at + 1])
+            and _is_centred(one, columns[at].left, columns[at + 1].right)
+        ):
+            found[at] = found[at + 1] = one
     for at, column in enumerate(columns):
-        if over[at]:
+        if found[at]:
             continue
         if upper and not grid.spans and below[at]:
             # On paper a group's name is centred over its columns; in a sheet it stands over the first.

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, pairwise
 
 from finreason.data.readers import limits, units
 from finreason.data.readers.blocks import Block, Grid, Paragraph, Sheet
+from finreason.data.readers.figures import is_amount
 from finreason.data.readers.split import Piece, split
-from finreason.data.readers.tables import Table, build_table
+from finreason.data.readers.tables import Table, build_table, has_new_title
 from finreason.data.readers.wording import looks_like_heading, sentences
 from finreason.data.records import Page
 from finreason.data.report import Excerpt
@@ -34,10 +36,17 @@ def _without_furniture(blocks: list[Block]) -> Iterator[Block]:
         return re.sub(r"\d+", "0", paragraph.text)
 
     counts = Counter(shape(block) for block in blocks if isinstance(block, Paragraph) and block.margin)
-    for block in blocks:
-        repeated = isinstance(block, Paragraph) and block.margin and counts[shape(block)] >= 3
-        if not (repeated and isinstance(block, Paragraph) and not units.stated(block.text).scale):
-            yield block
+    # Over a page break inside a table, two pages are enough to show it.
+    runs = [
+        list(run) for _, run in groupby(blocks, lambda block: isinstance(block, Paragraph) and block.margin)
+    ]
+    for run, following in pairwise([*runs, []]):
+        grid = following[0] if following else None
+        runs_on = isinstance(grid, Grid) and grid.drawn and any(is_amount(cell.text) for cell in grid.rows[0])
+        for block in run:
+            repeated = isinstance(block, Paragraph) and block.margin and counts[shape(block)] >= 3 - runs_on
+            if not (repeated and isinstance(block, Paragraph) and not units.stated(block.text).scale):
+                yield block
 
 
 class _Builder:
@@ -87,7 +96,7 @@ class _Builder:
             if stated.scale or stated.share_scale or sentence.heading or len(sentence.text) < 60:
                 said = said.otherwise(stated)
         above = self.waiting[0] if self.waiting and not self.text else None
-        if above:
+        if above and not has_new_title(piece, above):
             said = said.otherwise(above.stated)
         table = build_table(piece, self.mark, said.otherwise(self.shared).otherwise(self.default), above)
         if table is None:

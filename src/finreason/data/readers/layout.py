@@ -1,13 +1,16 @@
 """Finding tables and paragraphs among lines of positioned text, as a PDF or a text file has them."""
 
+import math
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 from finreason.data.readers import limits, units
 from finreason.data.readers.blocks import Block, Cell, Grid, Paragraph, Row
 from finreason.data.readers.figures import figure, is_amount, is_nothing
 from finreason.data.readers.split import glue
-from finreason.data.readers.wording import looks_like_heading
+from finreason.data.readers.wording import looks_like_heading, names_period
 
 _UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as|through))$")
 _RUNS_ON = re.compile(r"[a-z]{2}|\([a-z]{2}.*[^)]$")
@@ -22,10 +25,16 @@ class Line:
     place: str
     gap: float  # blank space above it, in lines
     margin: bool = False
+    bold: bool = False
+    level: int = 0  # its height on the page
 
     @property
     def text(self) -> str:
         return " ".join(cell.text for cell in self.cells)
+
+    @cached_property
+    def values(self) -> Row:
+        return _values(self)
 
 
 def _values(line: Line) -> Row:
@@ -35,16 +44,14 @@ def _values(line: Line) -> Row:
     values = [cell for cell in cells[1:] if figure(cell.text) or is_nothing(cell.text)]
     if not any(is_amount(cell.text) or is_nothing(cell.text) for cell in values):
         return []
-    wordy = sum(len(cell.text) for cell in cells[1:] if cell not in values)
-    return (
-        values
-        if wordy < 25 * len(values) and (values[-1] is cells[-1] or len(values) > 1 or wordy < 12)
-        else []
-    )
+    words = [len(cell.text) for cell in cells[1:] if not (figure(cell.text) or is_nothing(cell.text))]
+    brief = sum(words) < 25 * len(values) or (len(cells) > 3 and max(words) <= 40)
+    return values if brief and (values[-1] is cells[-1] or len(values) > 1 or sum(words) < 12) else []
 
 
-def _joined(first: str, second: str) -> str:
-    return first + second if re.search(r"\w-$", first) else f"{first} {second}"
+def joined(*lines: str) -> str:
+    """With a space between them, except after a hyphen."""
+    return "".join(line if re.fullmatch(r"\w-", line[-2:]) else f"{line} " for line in lines).rstrip()
 
 
 def _wraps(label: Cell, following: Cell, edge: float) -> bool:
@@ -67,18 +74,22 @@ def _wraps(label: Cell, following: Cell, edge: float) -> bool:
 def _unwrap(lines: list[Line], edge: float) -> list[Row]:
     """Rows, with a label that runs over several lines made whole."""
     margin = min(line.cells[0].left for line in lines)
+    # Rows of figures show how far apart rows are. The lines of one cell stand closer.
+    apart = [below.gap for above, below in pairwise(lines) if above.values and below.values]
+    close = min(apart, default=-math.inf) - 0.17
     rows: list[Row] = []
-    for line in lines:
+    for above, line in pairwise([lines[0], *lines]):
         cells, last = line.cells, rows[-1] if rows else []
-        alone = len(last) == 1 and last[0].left < (edge + margin) / 2
-        if alone and cells[0].right < edge and line.gap < 0.9 and _wraps(last[0], cells[0], edge):
-            rows[-1] = [replace(last[0], text=_joined(last[0].text, cells[0].text)), *cells[1:]]
+        alike = above.bold == line.bold or _RUNS_ON.match(cells[0].text) is not None
+        alone = len(last) == 1 and alike and last[0].left < (edge + margin) / 2
+        tight = alone and line.gap < min(close, 0.3) and not last[0].text.endswith(":")
+        if alone and cells[0].right < edge and line.gap < 0.9 and (tight or _wraps(last[0], cells[0], edge)):
+            rows[-1] = [replace(last[0], text=joined(last[0].text, cells[0].text)), *cells[1:]]
             continue
-        ends_label = len(cells) == 1 and cells[0].right < edge and re.match("[a-z]{2}.*[^:]$", cells[0].text)
-        if (
-            ends_label and len(last) > 1 and last[0].right < edge and line.gap < 0.3
-        ):  # figures on its first line
-            rows[-1] = [replace(last[0], text=_joined(last[0].text, cells[0].text)), *last[1:]]
+        runs_on = line.gap < min(close, 0.3) or (line.gap < 0.3 and re.match("[a-z]{2}", cells[0].text))
+        ends_label = len(cells) == 1 and cells[0].right < edge and not cells[0].text.endswith(":")
+        if runs_on and ends_label and len(last) > 1 and last[0].right < edge:  # figures on its first line
+            rows[-1] = [replace(last[0], text=joined(last[0].text, cells[0].text)), *last[1:]]
             continue
         if len(cells) == 1 and cells[0].right < edge and cells[0].left >= (edge + margin) / 2 and rows:
             cells = [
@@ -88,13 +99,19 @@ def _unwrap(lines: list[Line], edge: float) -> list[Row]:
     return rows
 
 
+def _ends_last_label(row: Line, line: Line, edge: float) -> bool:
+    rest = line.cells[0]
+    under = len(line.cells) == 1 and row.cells[0].left <= rest.left and rest.right < edge
+    return under and line.gap < 0.3 and re.match("[a-z]{2}.*[^:.]$", rest.text) is not None
+
+
 def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]:
     """The lines of the table whose first row of figures is `first`, and where its values begin."""
-    edge = _values(lines[first])[0].left
+    edge = lines[first].values[0].left
     last = first
     for index in range(first + 1, len(lines)):
         cells = lines[index].cells
-        if values := _values(lines[index]):
+        if values := lines[index].values:
             last, edge = index, min(edge, values[0].left)
             continue
         crosses = cells[0].left < (edge + lines[first].cells[0].left) / 2 and cells[0].right > edge
@@ -109,21 +126,30 @@ def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]
             or lines[index].gap > 2.5
         ):
             break
-    middle = (edge + min(line.cells[0].left for line in lines[first : last + 1])) / 2
+    if last + 1 < len(lines) and _ends_last_label(lines[last], lines[last + 1], edge):
+        last += 1
+    left = min(line.cells[0].left for line in lines[first : last + 1])
+    right = max(line.cells[-1].right for line in lines[first : last + 1])
+    middle = (edge + left) / 2
     top, headed = first, False
     for index in range(first - 1, max(floor, first - _HEADER) - 1, -1):
         cells = lines[index].cells
         over_values = cells[-1].left > middle and cells[-1].right > edge
-        if lines[index + 1].gap > 2.5 or (
-            cells[0].left < middle and cells[0].right > edge and len(cells[0].text) > 30
-        ):
+        crosses = cells[0].left < middle and cells[0].right > edge and len(cells[0].text) > 30
+        centred = len(cells) == 1 and abs(cells[0].left + cells[0].right - left - right) < 0.04 * (
+            right - left
+        )
+        title = headed and centred and not cells[0].ruled and not names_period(cells[0].text)
+        if crosses or title or lines[index + 1].gap > (1.5 if headed else 2.5):
             break
         if over_values:
             top, headed = index, True
         elif headed or _SENTENCE.search(cells[-1].text):
             break
     if not headed and first > floor and lines[first - 1].cells[-1].right < edge and lines[first].gap < 0.9:
-        top = first - 1
+        top = (
+            first if _RUNS_ON.match(lines[first - 1].text) else first - 1
+        )  # the end of a sentence, or a group
     return top, last + 1, edge
 
 
@@ -137,11 +163,11 @@ def _paragraphs(lines: list[Line]) -> list[Block]:
         if (closed and not runs_on) or line.gap > 0.35 or line.margin:
             found.append(([text], line))
         else:
-            found[-1][0].append(_joined(found[-1][0].pop(), text) if found[-1][0][-1].endswith("-") else text)
+            found[-1][0].append(text)
         short = line.cells[-1].right - line.cells[0].left < 0.7 * width or len(text) < 50
         title = len(found[-1][0]) == 1 and looks_like_heading(text) and not _UNFINISHED.search(text)
         closed = line.margin or (short and (title or ": " in text or text.endswith((".", ":", ")"))))
-    return [Paragraph(" ".join(parts), line.place, margin=line.margin) for parts, line in found]
+    return [Paragraph(joined(*parts), line.place, margin=line.margin) for parts, line in found]
 
 
 def _by_order(rows: list[Row]) -> list[Row]:
@@ -183,7 +209,7 @@ def read_lines(lines: list[Line]) -> list[Block]:
     blocks: list[Block] = []
     done = index = 0
     while index < len(lines):
-        if not _values(lines[index]):
+        if not lines[index].values:
             index += 1
             continue
         top, stop, edge = _extent(lines, index, done)

@@ -17,6 +17,8 @@ _INDEX = re.compile(
     r"page( no\.| number)?|exhibit( no\.| number| description)|incorporated by reference", re.I
 )
 
+_FORM = re.compile(r"(10-[KQ]|[68]-K|20-F|S-[1348])(/A)?")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -95,8 +97,20 @@ def _is_index(piece: Piece) -> bool:
         and sum(bool(row and re.match(r"Item \d+[A-C]?\.", row[0].text)) for row in piece.body) > 3
     ):
         return True
+    if piece.grid.drawn and any(
+        len(row) > 3 and any(_FORM.fullmatch(cell.text) for cell in row) for row in piece.body
+    ):
+        return True  # a later page of the exhibits
     rows = piece.grid.rows[:6] if piece.grid.spans else piece.header
     return any(_INDEX.fullmatch(cell.text) for row in rows for cell in row)
+
+
+def has_new_title(piece: Piece, above: Table) -> bool:
+    """Whether the corner names another table, as where worksheets are printed one after the other."""
+    corner = [row[0].text for row in piece.header if row[0].left < piece.label_edge]
+    return bool(above.captions) and any(
+        len(text) > _LONGEST_CORNER and text not in above.captions for text in corner
+    )
 
 
 def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | None) -> Table | None:

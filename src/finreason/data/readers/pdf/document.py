@@ -12,14 +12,14 @@ from finreason.data.readers import limits
 from finreason.data.readers.blocks import Block
 from finreason.data.readers.layout import read_lines
 from finreason.data.readers.pdf.lines import page_lines
+from finreason.data.readers.pdf.wide import rejoined
 from finreason.data.readers.pdf.words import page_rules, page_words
 from finreason.errors import InputError
 
 
 def read_document(content: bytes) -> tuple[list[Block], list[int]]:
     """With no limit on PDFium, which is also not thread-safe."""
-    blocks: list[Block] = []
-    blank = []
+    pages, blank = [], []
     characters = 0
     try:
         with pdfium.PdfDocument(content) as document:
@@ -33,14 +33,14 @@ def read_document(content: bytes) -> tuple[list[Block], list[int]]:
                 page.close()
                 characters += count
                 limits.check(characters, limits.TEXT_CHARACTERS, "characters")
-                blocks += read_lines(lines)
+                pages.append(lines)
             if not characters or len(blank) == len(document):
                 raise InputError("the PDF has no text layer, so it is probably a scan; run OCR on it first")
     except pdfium.PdfiumError as error:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise InputError("the PDF needs a password; save a copy without one") from error
         raise InputError("the PDF is damaged or cut short") from error
-    return blocks, blank
+    return [block for lines in rejoined(pages) for block in read_lines(lines)], blank
 
 
 def _confine(memory: int, seconds: int) -> None:

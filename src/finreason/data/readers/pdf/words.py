@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
@@ -11,11 +12,13 @@ from finreason.data.readers import limits
 from finreason.data.readers.figures import SUPERSCRIPTS
 
 _WORD = re.compile(r"(?P<leader>(?:\. ?)+\.|…+)|(?:(?!(?:\. ?){2}\.)[^\s\ufffe\x02…])+[\ufffe\x02]?")
+_BOLD = re.compile(b"bold|black|heavy", re.I)
 _LIGATURES = str.maketrans(
     {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\ufffe": "-", "\x02": "-"}
 )
 _RAISE = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
 
+Box = tuple[float, float, float, float]  # left, right, bottom, top
 Rule = tuple[float, float, float]  # left, right, height on the page
 
 
@@ -27,6 +30,11 @@ class Word:
     bottom: float
     top: float
     order: int  # in the file, which keeps the words of one cell together
+    bold: bool  # as the first word that is drawn on its line is
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
 
 
 def raised_mark(text: str) -> str:
@@ -43,19 +51,32 @@ def page_words(page: pdfium.PdfPage) -> list[Word]:
         text = "".join(chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else " " for code in codes)
     rect, rotation = raw.FS_RECTF(), page.get_rotation()
 
-    def box(index: int) -> tuple[float, float, float, float]:
+    def box(index: int) -> Box:
         raw.FPDFText_GetLooseCharBox(layer.raw, index, ctypes.byref(rect))
         left, right, bottom, top = rect.left, rect.right, rect.bottom, rect.top
         for _ in range(rotation // 90):
             left, right, bottom, top = bottom, top, -right, -left
         return left, right, bottom, top
 
+    def is_bold(index: int) -> bool:
+        name = ctypes.create_string_buffer(128)
+        raw.FPDFText_GetFontInfo(layer.raw, index, name, len(name), None)
+        return _BOLD.search(name.value) is not None
+
+    def spans() -> Iterator[tuple[int, int, bool, Box, Box]]:
+        for match in _WORD.finditer(text):
+            (start, stop), leader = match.span(), bool(match["leader"])
+            first, last = box(start), box(stop - 1)
+            if (first[2] + first[3]) / 2 > last[3]:  # PDFium takes a column of short figures for one word
+                for index in range(start + 1, stop):
+                    if (first[2] + first[3]) / 2 > (following := box(index))[3]:
+                        yield start, index, leader, first, box(index - 1)
+                        start, first = index, following
+            yield start, stop, leader, first, last
+
     words: list[Word] = []
-    for match in _WORD.finditer(text):
-        start, stop = match.span()
-        left, _, bottom, top = box(start)
-        _, right, end_bottom, _ = box(stop - 1)
-        word = "" if match["leader"] else match[0].translate(_LIGATURES)
+    for start, stop, leader, (left, _, bottom, top), (_, right, end_bottom, _) in spans():
+        word = "" if leader else text[start:stop].translate(_LIGATURES)
         raised = bottom + 0.2 * (top - bottom)
         if end_bottom > raised and re.search(r"[\w)]$", word):  # a footnote mark set against its figure
             cut = next(index for index in range(start, stop) if box(index)[2] > raised) - stop
@@ -70,7 +91,8 @@ def page_words(page: pdfium.PdfPage) -> list[Word]:
         ):
             last.text, last.right = last.text + word, right  # PDFium took kerning for a space
         elif top > bottom:
-            words.append(Word(word, left, max(right, left + 0.1), bottom, top, len(words)))
+            bold = last.bold if last and abs(last.bottom - bottom) < 0.5 * last.height else is_bold(start)
+            words.append(Word(word, left, max(right, left + 0.1), bottom, top, len(words), bold))
     layer.close()
     return words
 
