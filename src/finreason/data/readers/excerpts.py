@@ -29,6 +29,11 @@ class _Sentence:
     under: tuple["_Sentence", ...] = ()  # the headings in force
 
 
+def _opens_with_figures(block: Block) -> bool:
+    rows = block.rows if isinstance(block, Grid) and block.drawn else []
+    return any(is_amount(cell.text) for cell in next(filter(None, rows), []))
+
+
 def _without_furniture(blocks: list[Block]) -> Iterator[Block]:
     """Leave out running heads, footers and page numbers."""
 
@@ -41,8 +46,7 @@ def _without_furniture(blocks: list[Block]) -> Iterator[Block]:
         list(run) for _, run in groupby(blocks, lambda block: isinstance(block, Paragraph) and block.margin)
     ]
     for run, following in pairwise([*runs, []]):
-        grid = following[0] if following else None
-        runs_on = isinstance(grid, Grid) and grid.drawn and any(is_amount(cell.text) for cell in grid.rows[0])
+        runs_on = bool(following) and _opens_with_figures(following[0])
         for block in run:
             repeated = isinstance(block, Paragraph) and block.margin and counts[shape(block)] >= 3 - runs_on
             if not (repeated and isinstance(block, Paragraph) and not units.stated(block.text).scale):
