@@ -1,12 +1,18 @@
 """Seconds to read each filing, beside the time its format's library takes just to get the text out.
 
 python benchmarks/filings_reading.py [FOLDER]    (default: $FINREASON_DATA/reports)
+python benchmarks/filings_reading.py --printed FILE PDF    how many of a file's figures its print gives alike
+python benchmarks/filings_reading.py --growth    seconds for a report, and one ten times as long, by format
 """
 
 import io
+import json
 import os
+import re
+import resource
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,7 +21,10 @@ import lxml.html
 import openpyxl
 import pypdfium2
 
-from finreason.data.readers import figures, read_report_bytes, units
+from finreason.data.readers import figures, read_report, read_report_bytes, units
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from report_files import html_table, pdf, pdf_rows, workbook
 
 BASELINES: dict[str, Callable[[bytes], object]] = {
     ".html": lambda content: lxml.html.fromstring(content).text_content(),
@@ -24,15 +33,20 @@ BASELINES: dict[str, Callable[[bytes], object]] = {
 }
 
 
+def processor_time() -> float:
+    """With that of the processes that read PDFs."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def seconds(work: Callable[[], object]) -> float:
     """Processor time, the best of three, each with the reader's caches empty."""
     times = []
     for _ in range(3):
         figures._parse.cache_clear()
         units.stated.cache_clear()
-        started = time.process_time()
+        started = processor_time()
         work()
-        times.append(time.process_time() - started)
+        times.append(processor_time() - started)
     return min(times)
 
 
@@ -41,8 +55,68 @@ def lengthened(content: bytes, times: int) -> bytes:
     return content[:start] + content[start:end] * times + content[end:]
 
 
-def main() -> None:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(os.environ["FINREASON_DATA"]) / "reports"
+def plain(value: str) -> str:
+    """A worksheet stores 0.5 and prints 0.50."""
+    return re.sub(r"\.0*(?=%?$)|(\.\d*?)0+(?=%?$)", r"\1", value)
+
+
+def table_figures(path: str) -> list[tuple[str, ...]]:
+    """Each figure in a table, with its label, header, unit and section."""
+    return [
+        (
+            plain(value),
+            row[0],
+            excerpt.page.table[0][column],
+            excerpt.units[at][column],
+            excerpt.page.sections[at],
+        )
+        for excerpt in read_report(path).excerpts
+        for at, row in enumerate(excerpt.page.table)
+        for column, value in enumerate(row)
+        if at and column and figures.figure(value)
+    ]
+
+
+def printed(original: str, copy: str) -> None:
+    expected, found = table_figures(original), table_figures(copy)
+    print(f"{len(expected):,} figures in the file's tables, {len(found):,} in the PDF's")
+    for count, name in (1, "value"), (3, "label and header"), (4, "unit"), (5, "section"):
+        alike = Counter(item[:count] for item in expected) & Counter(item[:count] for item in found)
+        print(f"{alike.total():>7,} with the same {name}{' too' * (count > 1)}")
+
+
+def statements(count: int) -> dict[str, bytes]:
+    """So many different tables, each with a title and a sentence, in each format."""
+    parts = [
+        [[f"Segment {at} of the group"], ["(in millions)", "2024", "2023"]]
+        + [[f"Line {chr(65 + n)}", f"{at * 37 + n:,}", f"({at + n * 11:,})"] for n in range(20)]
+        + [[], [f"Sales of the segment rose by {at}% from a year earlier, on higher prices."], []]
+        for at in range(count)
+    ]
+    rows = [row for part in parts for row in part]
+    ruled = [[part[0], [], part[1], ["---"] * 3, *part[2:]] for part in parts]
+    texts = {
+        "csv": "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows),
+        "txt": "".join("".join(cell.ljust(20) for cell in row) + "\n" for row in rows),
+        "md": "".join("|".join(row) + "\n" for part in ruled for row in part),
+        "html": "".join(f"<h2>{p[0][0]}</h2>{html_table(*p[1:-3])}<p>{p[-2][0]}</p>" for p in parts),
+        "json": json.dumps(
+            {"pre_text": [], "post_text": [], "table": [row for row in rows if len(row) == 3]}
+        ),
+    }
+    files = {suffix: text.encode() for suffix, text in texts.items()}
+    return {**files, "xlsx": workbook(rows), "pdf": pdf(*map(pdf_rows, parts))}
+
+
+def growth() -> None:
+    short, long = statements(30), statements(300)
+    print(f"{'format':<8}{'30 tables':>11}{'300':>8}{'ratio':>8}")
+    for suffix in short:
+        once, tenfold = (seconds(partial(read_report_bytes, f"a.{suffix}", f[suffix])) for f in (short, long))
+        print(f"{suffix:<8}{once:>11.3f}{tenfold:>8.3f}{tenfold / once:>8.1f}")
+
+
+def filings(folder: Path) -> None:
     files = {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix in BASELINES}
     if html := next((name for name in files if name.endswith(".html")), None):
         files[f"ten times {html}"] = lengthened(files[html], 10)
@@ -57,4 +131,12 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    match sys.argv[1:]:
+        case ["--printed", original, copy]:
+            printed(original, copy)
+        case ["--growth"]:
+            growth()
+        case [folder]:
+            filings(Path(folder))
+        case _:
+            filings(Path(os.environ["FINREASON_DATA"]) / "reports")
