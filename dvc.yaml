@@ -172,11 +172,8 @@ stages:
       - ${src}/program
       - ${src}/stages/bundle.py
       - ${src}/training/assemble.py
-      - ${src}/training/holdout.py
       - ${src}/training/lessons.py
-      - ${src}/training/likelihood.py
       - ${src}/training/synthetic
-      - ${src}/training/targets.py
     outs:
       - models/bundle
 
@@ -214,6 +211,124 @@ stages:
       - ${src}/stages/register.py
     outs:
       - reports/registration.json: {cache: false} # so that DVC never replays it in place of registering
+
+  # ArthModel. Unless params.yaml switches it on, these stages do nothing.
+  arith_plan:
+    cmd: ./run stage arith_plan
+    deps:
+      - params.yaml
+      - ${src}/stages/arith_plan.py
+    outs:
+      - data/arith/plan
+
+  arith_data:
+    cmd: ./run stage arith_data
+    deps:
+      - data/arith/plan/data.json
+      - ${src}/arith/calculator.py
+      - ${src}/arith/data
+      - ${src}/arith/postfix.py
+      - ${src}/data/fetch.py
+      - ${src}/data/records.py
+      - ${src}/stages/arith_data.py
+    outs:
+      - data/arith/sets
+
+  arith_validate:
+    cmd: ./run stage arith_validate
+    deps:
+      - data/arith/sets
+      - expectations/arithmetic.json
+      - ${src}/arith/calculator.py
+      - ${src}/arith/data
+      - ${src}/arith/postfix.py
+      - ${src}/data/records.py
+      - ${src}/ops/suites.py
+      - ${src}/stages/arith_validate.py
+    outs:
+      - reports/arith/validation
+
+  arith_module:
+    cmd: ./run stage arith_module
+    deps:
+      - data/arith/plan/module.json
+      - data/arith/sets
+      - reports/arith/validation
+      - ${src}/arith/calculator.py
+      - ${src}/arith/converter.py
+      - ${src}/arith/data/examples.py
+      - ${src}/arith/train_module.py
+      - ${src}/arith/weights.py
+      - ${src}/data/records.py
+      - ${src}/training/loop.py
+      - ${src}/stages/arith_module.py
+    outs:
+      - models/arith/module
+      - checkpoints/${profile}/arith_module: {persist: true, cache: false}
+
+  arith_adapters:
+    cmd: ./run stage arith_adapters
+    deps:
+      - data/arith/plan/adapters.json
+      - data/arith/sets
+      - models/arith/module
+      - ${src}/arith/calculator.py
+      - ${src}/arith/converter.py
+      - ${src}/arith/data/examples.py
+      - ${src}/arith/language.py
+      - ${src}/arith/model.py
+      - ${src}/arith/postfix.py
+      - ${src}/arith/tiny.py
+      - ${src}/arith/train_adapters.py
+      - ${src}/arith/train_module.py
+      - ${src}/arith/weights.py
+      - ${src}/arith/writing.py
+      - ${src}/data/records.py
+      - ${src}/models/bundle.py
+      - ${src}/training/loop.py
+      - ${src}/stages/arith_adapters.py
+    outs:
+      - models/arith/bundle
+      - checkpoints/${profile}/arith_adapters: {persist: true, cache: false}
+
+  arith_evaluate:
+    cmd: ./run stage arith_evaluate
+    deps:
+      - data/arith/sets
+      - models/arith/bundle
+      - ${src}/answering/answer.py
+      - ${src}/arith/calculator.py
+      - ${src}/arith/converter.py
+      - ${src}/arith/data/examples.py
+      - ${src}/arith/language.py
+      - ${src}/arith/model.py
+      - ${src}/arith/postfix.py
+      - ${src}/arith/scoring.py
+      - ${src}/arith/train_module.py
+      - ${src}/arith/weights.py
+      - ${src}/arith/writing.py
+      - ${src}/data/records.py
+      - ${src}/evaluation
+      - ${src}/models/bundle.py
+      - ${src}/numeric.py
+      - ${src}/program
+      - ${src}/training/loop.py
+      - ${src}/stages/arith_evaluate.py
+    outs:
+      - reports/arith/evaluation
+
+  arith_register:
+    cmd: ./run stage arith_register
+    deps:
+      - data/arith/sets
+      - models/arith/bundle
+      - reports/arith/evaluation
+      - ${src}/stages/arith_register.py
+    outs:
+      - reports/arith/registration: {cache: false}
+
+metrics:
+  - reports/arith/evaluation/metrics.json
 
 plots:
   - Training loss:

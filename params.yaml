@@ -2,6 +2,7 @@
 format_version: 1
 
 profile: cpu
+arithmodel: false # true: `dvc repro` also trains ArthModel
 
 profiles:
   # A generated sample and a tiny model: shows that everything works, with no network.
@@ -22,6 +23,12 @@ profiles:
       loop: {epochs: 1, learning_rate: 1.0e-4, keep: best, max_steps: 5}
       synthetic: 0
     bundle: {}
+    arithmodel:
+      always: true
+      data: {general: sample, symbols: 1500, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
+      adapters:
+        language: {base: tiny}
+        loop: {epochs: 5, batch_size: 8, learning_rate: 1.0e-2}
 
   # FinQA and ConvFinQA on a laptop.
   cpu:
@@ -48,6 +55,25 @@ profiles:
       records: 1000
       synthetic: 300
     bundle: &bundle {beam: 8, coverage: 0.8}
+    arithmodel: &arithmodel
+      adapters:
+        language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora} # or llama_adapter
+
+  # Minutes, for new labels of your own: the champion goes on learning, with some of the benchmarks mixed in.
+  update:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever: {start: champion, loop: {epochs: 0}}
+    generator:
+      start: champion
+      loop: {epochs: 2, batch_size: 16, learning_rate: 4.0e-4, averaging: 0.2}
+      benchmark_records: 1500
+      own_repeats: 4
+      synthetic: 700
+    consistency: {loop: {epochs: 0, keep: best}}
+    bundle: *bundle
+    arithmodel: *arithmodel
 
   # The most that a laptop can do.
   best:
@@ -68,6 +94,7 @@ profiles:
       records: 1000
       synthetic: 300
     bundle: *bundle
+    arithmodel: *arithmodel
 
   # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.
   gpu:
@@ -101,6 +128,11 @@ profiles:
       samples: 1
       supervised_weight: 0.0
     bundle: *bundle
+    arithmodel:
+      data: {simple: 8000, precedence: 16000, joint: 24000, mixed: 1900}
+      adapters:
+        language: {base: HuggingFaceTB/SmolLM2-1.7B-Instruct, adapter: llama_adapter}
+        loop: {epochs: 5, batch_size: 32, learning_rate: 9.0e-3, weight_decay: 0.02, checkpoint_seconds: 900}
 
 # When a challenger replaces the champion. docs/operations.md has the rules.
 gate:
@@ -108,6 +140,7 @@ gate:
   margin: 0.02 # the accuracy that other sources may lose beside a new one: 2 points
   slice_alpha: 0.025 # the chance of calling some slice of an equal model worse
   max_latency_ms: 2000 # for one question, at the 95th percentile
+  max_calc_latency_ms: 20000 # the same for ArthModel
   approval: false # true: the promotion DAG waits for a person
 
 # The monitoring DAG.

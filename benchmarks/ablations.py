@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.config import build
 from finreason.data.records import load_records
 from finreason.errors import FinreasonError

@@ -15,7 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.benchmarks import read_dataset
 from finreason.data.fetch import data_folder
 from finreason.data.records import page_share

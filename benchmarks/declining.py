@@ -11,7 +11,8 @@ import random
 from pathlib import Path
 from statistics import mean
 
-from finreason.answering import Answer, Answerer
+from finreason.answering import Answer
+from finreason.answering.answerer import Answerer
 from finreason.data.benchmarks import read_dataset
 from finreason.data.records import Page
 from finreason.data.report import Excerpt, Report

@@ -20,7 +20,7 @@ from pathlib import Path
 from evidently.legacy.calculations.stattests.registry import get_stattest
 from evidently.legacy.core import ColumnType
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.benchmarks import read_dataset
 from finreason.data.fetch import data_folder
 from finreason.data.records import Turn, page_share

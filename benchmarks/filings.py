@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.readers import read_report
 from finreason.ops.registry import resolve_model
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import httpx
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.readers import read_report
 from finreason.ops.registry import resolve_model
 

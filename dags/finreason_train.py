@@ -1,19 +1,10 @@
 """Train APOLLO on the newest prepared data, then evaluate and register it. A retry resumes its checkpoint."""
 
-import os
-from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import DAG_SETTINGS, PREPARED, REGISTERED, extras, final_if_refused, stage
-
-ON_GPU = {
-    "queue": "gpu",
-    "pool": "finreason_gpu",
-    "retries": 3,
-    "execution_timeout": timedelta(hours=float(os.environ.get("FINREASON_TRAINING_HOURS") or 24)),
-}
+from finreason_wiring import DAG_SETTINGS, ON_GPU, PREPARED, REGISTERED, extras, final_if_refused, stage
 
 
 @dag(schedule=[PREPARED], is_paused_upon_creation=False, doc_md=__doc__, **DAG_SETTINGS)

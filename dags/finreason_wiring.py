@@ -34,6 +34,12 @@ DAG_SETTINGS: dict[str, Any] = {
         "on_failure_callback": report_failure,
     },
 }
+ON_GPU = {
+    "queue": "gpu",
+    "pool": "finreason_gpu",
+    "retries": 3,
+    "execution_timeout": timedelta(hours=float(os.environ.get("FINREASON_TRAINING_HOURS") or 24)),
+}
 
 
 def on_the_clock(variable: str, default: str) -> CronTriggerTimetable:

@@ -1,7 +1,7 @@
 """The smallest models that still learn."""
 
 from finreason.data.sample import sample_records
-from finreason.models.encoder import EncoderSettings
+from finreason.models.design import EncoderSettings
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.generator import GeneratorSettings, train_generator
 from finreason.training.loop import LoopSettings

@@ -33,7 +33,7 @@ def read_report(path: str | PathLike[str]) -> Report:
 
 def load_model(model: str | PathLike[str] | None = None) -> Model:
     """A bundle's folder, a version or an alias. By default the champion, else the packaged model."""
-    from finreason.answering import Answerer
+    from finreason.answering import load
     from finreason.ops.registry import resolve_model
 
-    return Answerer.load(resolve_model(None if model is None else fspath(model)).folder)
+    return load(resolve_model(None if model is None else fspath(model)).folder)

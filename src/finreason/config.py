@@ -21,6 +21,10 @@ def home() -> Path:
     return Path(os.environ.get("FINREASON_HOME") or "~/.finreason").expanduser().absolute()
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         content = yaml.safe_load(read_bytes(path))

@@ -42,7 +42,7 @@ def read_json(path: Path) -> Any:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a name beside `path`. The file or folder made there takes its place if the block succeeds."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}-{os.getpid()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
@@ -52,10 +52,31 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from error
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft, ignore_errors=True)
-        elif draft.exists():
-            draft.unlink()
+        _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    elif draft.exists():
+        draft.unlink()
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove what `replacing` left under `folder` in processes that were killed."""
+    for draft in list(folder.rglob(".*-*.part")):
+        try:
+            os.kill(int(draft.stem.rpartition("-")[2]), 0)
+        except ProcessLookupError:
+            _remove(draft)
+        except (PermissionError, ValueError):
+            continue
+
+
+def explain(error: OSError) -> InputError:
+    """For a full disk and the like, met by a library that lets the error through."""
+    place = f"{error.filename}: " if error.filename else ""
+    return InputError(f"{place}{error.strerror or error}")
 
 
 def write_text(path: Path, text: str) -> None:

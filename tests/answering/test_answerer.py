@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from finreason.answering import Answerer
+from finreason.answering import parallel
+from finreason.answering.answerer import Answerer
 from finreason.answering.explanation import display, plain_steps
 from finreason.data.records import Turn
 from finreason.data.sample import sample_records
@@ -93,3 +94,12 @@ def test_steps_read_as_plain_arithmetic():
     program = parse("table_sum(cash, none), subtract(#0, -500), greater(#1, const_100)")
     steps = ("sum of 1,000; 200 = 1,200", "1,200 − (-500) = 1,700", "1,700 > 100: yes")
     assert plain_steps(program, [["cash", "1000", "200"]]) == steps
+
+
+def test_several_processes_give_the_answers_of_one(tiny_bundle, answered, monkeypatch):
+    monkeypatch.setattr(parallel, "_RECORDS_IN_A_PART", 5)
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    found = parallel.predict_on_all_cores(tiny_bundle, RECORDS)
+    assert [[a.program for a in turns] for turns in found] == [
+        [a.program for a in turns] for turns in answered
+    ]

@@ -4,6 +4,8 @@ import pytest
 
 import finreason
 from finreason.cli import main
+from finreason.data.sample import sample_entries
+from finreason.files import write_json
 
 RECORD = {
     "id": "ACME/2021/page_1.pdf-1",
@@ -86,3 +88,14 @@ def test_an_empty_question_is_bad_input(tiny_bundle, tmp_path):
     report = finreason.read_report(write(tmp_path / "page.json", RECORD))
     with pytest.raises(finreason.FinreasonError, match="question 2 is empty"):
         finreason.load_model(tiny_bundle).ask(report, ["what was revenue in 2021?", " "])
+
+
+def test_bench_gives_accuracy_beside_speed_and_the_baseline(tiny_bundle, tmp_path, capsys, monkeypatch):
+    small = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    monkeypatch.setattr("finreason.evaluation.baseline.ROBERTA_LARGE", small)
+    monkeypatch.setattr("finreason.cli.bench._REPEATS", 1)
+    write_json(tmp_path / "dev.json", sample_entries("dev", 3)[0])
+    status, found, _ = run(capsys, "bench", tmp_path / "dev.json", "--model", tiny_bundle)
+    assert (status, found["questions"]) == (0, len(sample_entries("dev", 3)[0]))
+    assert found["accuracy"] > 0.5
+    assert {"per_second", "baseline_per_second", "help_seconds", "ask_peak_mb"} <= found.keys()

@@ -45,7 +45,9 @@ def parsed(tmp_path_factory):
 
 def test_every_dag_loads_without_the_heavy_libraries(parsed):
     assert parsed["errors"] == {}
-    assert sorted(parsed["dags"]) == [f"finreason_{name}" for name in ("data", "monitor", "promote", "train")]
+    assert sorted(parsed["dags"]) == [
+        f"finreason_{name}" for name in ("arithmodel", "data", "monitor", "promote", "train")
+    ]
     assert parsed["heavy"] == []
 
 
@@ -54,13 +56,17 @@ def test_the_tasks_are_the_stages_of_the_pipeline(parsed):
         task["id"] for name in ("finreason_data", "finreason_train") for task in parsed["dags"][name]["tasks"]
     ]
     assert tuple(task for task in tasks if task not in ("collect", "choose_data")) == project.STAGES
+    assert (
+        tuple(task["id"] for task in parsed["dags"]["finreason_arithmodel"]["tasks"][1:])
+        == project.ARITH_STAGES
+    )
 
 
 def test_training_goes_to_the_gpu_queue_and_pool(parsed):
-    tasks = {task["id"]: task for task in parsed["dags"]["finreason_train"]["tasks"]}
-    assert {(tasks[name]["queue"], tasks[name]["pool"]) for name in project.TRAINING_STAGES} == {
-        ("gpu", "finreason_gpu")
-    }
+    tasks = {task["id"]: task for dag in parsed["dags"].values() for task in dag["tasks"]}
+    assert {
+        (tasks[name]["queue"], tasks[name]["pool"]) for name in (*project.TRAINING_STAGES, "arith_adapters")
+    } == {("gpu", "finreason_gpu")}
 
 
 def test_runs_take_turns_and_no_task_can_hide_a_failure(parsed):

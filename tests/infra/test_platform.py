@@ -17,10 +17,10 @@ from cluster_harness import cluster
 from platform_harness import Platform, webhook_server
 from project_copy import copy_project, eventually, free_port, isolated, set_params
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.sample import sample_entries, sample_records
 from finreason.evaluation import evaluate
-from finreason.models.encoder import EncoderSettings
+from finreason.models.design import EncoderSettings
 from finreason.ops import project, promotion, registry, remote
 from finreason.ops.registration import Evidence, register
 from finreason.training.assemble import BundleSettings, assemble_bundle

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 import torch
@@ -8,17 +9,28 @@ from tiny import ENCODER
 from finreason.data.records import Page
 from finreason.models.decoding import beam_search, sample
 from finreason.models.generator import Generator
+from finreason.models.runtime.encoder import CompactEncoder
+from finreason.models.runtime.layers import Weights
+from finreason.models.runtime.pointer import Pointer
 from finreason.models.spelling import spell
 from finreason.program import execute, parse
 from finreason.program.grammar import DECLINE, FIRST_OPERAND, LOOKUP, MAX_STEPS, Prefix
 from finreason.training.likelihood import log_likelihoods
 from finreason.training.targets import target_for, trace
 
+DEEP = replace(ENCODER, layers=2, convolutions=2)
+
 
 @pytest.fixture
 def model():
     torch.manual_seed(0)
-    return Generator(ENCODER, VOCABULARY).eval()
+    return Generator(DEEP, VOCABULARY).eval()
+
+
+def stored(model):
+    """As a bundle's generator runs: with no torch at all."""
+    weights = Weights({name: weight.numpy() for name, weight in model.state_dict().items()})
+    return Pointer(weights, CompactEncoder(DEEP, weights.under("encoder.")))
 
 
 def follow(choices, actions):
@@ -48,7 +60,7 @@ def test_uniform_scores_give_only_well_formed_programs(model):
     ]
     spelled = [
         spell(h.prefix, q)
-        for q, drawn in zip(queries, sample(model, queries, 150), strict=True)
+        for q, drawn in zip(queries, sample(model.pointer(), queries, 150, 0), strict=True)
         for h in drawn
     ]
     assert sum(map(bool, spelled)) > 200
@@ -58,17 +70,17 @@ def test_uniform_scores_give_only_well_formed_programs(model):
 def test_search_and_teacher_forcing_agree_whatever_the_batch(model):
     short = choices_for("revenue?", page=Page("small", (("", "2021"), ("revenue", "4"))))
     long = choices_for("what was the change in revenue from 2020 to 2021?", ("margin in 2020?", "7%"))
-    beams = beam_search([model], [short, long], 6, [(DECLINE,)] * 2)
+    beams = beam_search([stored(model)], [short, long], 6, [(DECLINE,)] * 2)
     for choices, beam in zip((short, long), beams, strict=True):
         assert beam
         for found in beam[:3]:
             alone = log_likelihoods(model, [trace(choices, [[action] for action in found.actions])])[0]
-            assert alone.item() == pytest.approx(found.scores[0], abs=1e-3)
+            assert alone.exp().item() == pytest.approx(found.chances[0], rel=1e-3)
 
 
 def test_an_ensemble_is_the_mean_of_its_members(model):
-    other, choices = Generator(ENCODER, VOCABULARY).eval(), choices_for("revenue in 2021?")
-    found = beam_search([model, other], [choices], 16, [(LOOKUP, DECLINE)])[0][0]
+    other, choices = Generator(DEEP, VOCABULARY).eval(), choices_for("revenue in 2021?")
+    found = beam_search([stored(model), other.pointer()], [choices], 16, [(LOOKUP, DECLINE)])[0][0]
     target = trace(choices, [[action] for action in found.actions])
     each = [log_likelihoods(member, [target])[0].exp().item() for member in (model, other)]
     assert found.actions[0] not in (LOOKUP, DECLINE)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.cli import main
 from finreason.data.readers import read_report_bytes
 from finreason.ops.prediction_log import PredictionLog

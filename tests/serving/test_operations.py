@@ -3,16 +3,21 @@
 import os
 import shutil
 import signal
+import socket
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
+from contextlib import contextmanager
 
 import httpx
 import pytest
+from project_copy import free_port
 
 from finreason.config import home
 from finreason.files import read_json, write_json
-from finreason.ops import promotion
+from finreason.ops import promotion, registry
 from finreason.ops.audit import replay
 from finreason.ops.prediction_log import PredictionLog
 from finreason.ops.registration import register
@@ -104,3 +109,35 @@ def test_promotion_rollback_and_a_broken_champion_fail_no_request_and_a_kill_los
     assert {a["id"]: (a["version"], a["program"]) for a in load.answers}.items() <= stored.items()
     assert all(check.passed for check in replay(log, log.get(load.answers[-1]["id"])))
     print(f"acknowledged {Counter(a['version'] for a in load.answers)}, stored {len(stored)}")
+
+
+def test_with_the_registry_stopped_it_goes_on_serving_and_says_so(bundle, report, start_service, tmp_path):
+    promotion.move("force", register(bundle).number, None, "start")
+    port = free_port()
+    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", registry.tracking_uri()]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+
+    def is_up():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    @contextmanager
+    def mlflow_server():
+        quiet = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        with subprocess.Popen(command, cwd=tmp_path, env=quiet, start_new_session=True) as server:
+            try:
+                wait_until(is_up)
+                yield
+            finally:
+                os.killpg(server.pid, signal.SIGKILL)
+
+    variables = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{port}", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    with mlflow_server():
+        address = start_service("--poll", 0.2, **variables)[1]
+    with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
+        wait_until(lambda: client.get("/health").json() == {"status": "stale", "version": "1"})
+        assert "the registry (MLFLOW_TRACKING_URI) cannot be used" in (tmp_path / "serve-0.log").read_text()
+        report_id = client.post("/v1/reports", files={"file": ("a.csv", report)}).json()["id"]
+        assert client.post("/v1/ask", json={"report": report_id, "question": "Revenue in 2024?"}).is_success
+        with mlflow_server():
+            wait_until(lambda: client.get("/health").json()["status"] == "ok")

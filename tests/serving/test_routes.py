@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from fastapi.testclient import TestClient
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.cli import main
 from finreason.data.readers import read_report_bytes
 from finreason.ops.prediction_log import PredictionLog

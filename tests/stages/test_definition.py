@@ -20,7 +20,16 @@ from finreason.stages.settings import check_profile
 STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 PARAMS = project.read_params(ROOT / project.PARAMS)
 # These move and track files. They decide no output, so a change to them reruns nothing.
-PLUMBING = {"errors", "config", "files", "ops/project", "ops/lineage", "ops/tracking", "stages/training"}
+PLUMBING = {
+    "errors",
+    "config",
+    "files",
+    "ops/project",
+    "ops/lineage",
+    "ops/tracking",
+    "stages/training",
+    "stages/arith_training",
+}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +46,7 @@ def imported(graph, module, found):
     return found
 
 
-@pytest.mark.parametrize("stage", project.STAGES[:-1])
+@pytest.mark.parametrize("stage", project.STAGES[:-1] + project.ARITH_STAGES[:-1])
 def test_a_stage_depends_on_the_code_it_uses_and_no_other(graph, stage):
     deps = [dep.removeprefix("${src}/") for dep in STAGES[stage]["deps"] if dep.startswith("${src}/")]
     listed = {dep.removesuffix(".py") for dep in deps if not dep.endswith(".html")}
@@ -47,7 +56,7 @@ def test_a_stage_depends_on_the_code_it_uses_and_no_other(graph, stage):
     assert listed - {dep for dep, _ in pairs} == set(), "remove these from the stage's deps in dvc.yaml"
 
 
-@pytest.mark.parametrize("name", ["smoke", "cpu", "best", "gpu"])
+@pytest.mark.parametrize("name", ["smoke", "cpu", "update", "best", "gpu"])
 def test_every_profile_is_valid(name):
     profile = {**PARAMS["profiles"][name], "profile": name}
     check_profile(profile)

@@ -57,7 +57,7 @@ def client(copy, monkeypatch):
 
 def test_with_no_data_and_no_network_it_says_so_runs_smoke_and_answers(copy, client):
     assert copy.first.startswith("No real data")
-    assert stages_run(copy.first) == project.STAGES
+    assert stages_run(copy.first) == project.STAGES + project.ARITH_STAGES
     assert "subtract(1426, 1250), divide(#0, 1250)" in copy.first.partition("finreason ask")[2]
 
     champion = registry.get(registry.CHAMPION)
@@ -72,6 +72,19 @@ def test_with_no_data_and_no_network_it_says_so_runs_smoke_and_answers(copy, cli
     curve = client.get_metric_history(champion.tags["run.generator"], "loss")
     assert len(curve) == int(logged.params["generator.loop.epochs"]) and curve[-1].value < curve[0].value
     assert copy.run("git", "status", "--porcelain").split() == ["M", "params.yaml", "??", "dvc.lock"]
+
+
+def test_smoke_trains_and_registers_arithmodel_under_its_own_name(copy, client):
+    champion = registry.champion(registry.ARITHMODEL)
+    assert (champion.number, champion.sample) == ("arithmodel:1", True)
+    assert client.get_model_version_by_alias("finreason-arithmodel", "champion").run_id == champion.run_id
+    assert (
+        read_json(copy.folder / project.ARITH_EVALUATION / "metrics.json")["sample_arithmodel"][
+            "module_exact"
+        ]
+        > 0.9
+    )
+    assert (copy.folder / project.ARITH_VALIDATION / "index.html").exists()
 
 
 def test_a_second_repro_does_nothing_and_dvc_shows_metrics_and_plots(copy):
@@ -99,7 +112,7 @@ def test_a_changed_generator_reruns_only_what_follows_and_resumes_after_a_kill(c
             os.killpg(training.pid, signal.SIGKILL)
 
     resumed = copy.run("dvc", "repro")
-    assert stages_run(resumed) == ("generator", "consistency", "bundle", "evaluate", "register")
+    assert stages_run(resumed) == ("generator", "consistency", "bundle", "evaluate", "register", "arith_plan")
     assert re.search(r"resuming from step [1-9]", resumed) and "generator 1/3" not in resumed
     assert "finreason models promote 2" in resumed and registry.champion_version() == "1"
     assert len(client.get_metric_history(registry.get("2").tags["run.generator"], "loss")) == 3

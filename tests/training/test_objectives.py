@@ -6,12 +6,13 @@ import torch
 from pages import PAGE, choices_for
 from tiny import ENCODER, loop
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.records import Page, Record, Turn
 from finreason.data.sample import sample_records
 from finreason.files import sha256
 from finreason.models.decoding import Hypothesis
-from finreason.models.storage import load_design, load_generator
+from finreason.models.design import load_design
+from finreason.models.storage import load_generator
 from finreason.program import execute, parse
 from finreason.training import consistency
 from finreason.training.assemble import BundleSettings, assemble_bundle

@@ -8,7 +8,7 @@ import pytest
 import torch
 from tiny import ENCODER, loop
 
-from finreason.answering import Answerer
+from finreason.answering.answerer import Answerer
 from finreason.data.sample import sample_records
 from finreason.errors import InputError
 from finreason.models.choices import Reading

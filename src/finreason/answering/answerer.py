@@ -14,12 +14,11 @@ from finreason.answering.confidence import Calibration, signals_of
 from finreason.answering.engine import Attempt, Engine, Request
 from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
 from finreason.answering.scope import missing_from, unasked_share
-from finreason.answering.search import ReportIndex
+from finreason.answering.search import ReportIndex, asked_of
 from finreason.config import build
 from finreason.data.records import Record
 from finreason.data.report import Excerpt, Report
-from finreason.errors import InputError
-from finreason.models.bundle import read_manifest, verify
+from finreason.models.bundle import APOLLO, read_manifest, verify
 from finreason.models.items import Kind
 from finreason.models.query import Exchange, Query
 from finreason.models.spelling import sources
@@ -55,7 +54,7 @@ class Answerer:
     @classmethod
     def load(cls, folder: Path | str) -> "Answerer":
         folder = Path(folder)
-        manifest = read_manifest(folder)
+        manifest = read_manifest(folder, APOLLO)
         verify(folder, manifest)
         calibration = build(Calibration, manifest["calibration"], f"{folder / 'manifest.json'}: calibration")
         return cls(
@@ -74,12 +73,7 @@ class Answerer:
 
     def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
         """Several questions are one conversation. An answer below the bundle's threshold is declined."""
-        questions = [questions] if isinstance(questions, str) else questions
-        for number, question in enumerate(questions, 1):
-            if not question.strip():
-                raise InputError(f"question {number} is empty")
-        if not report.excerpts:
-            raise InputError(f"{report.name}: there is no table or passage to answer from")
+        questions = asked_of(report, questions)
         index = self._index(report)
         turns: list[_Turn] = []
         attempts: list[Attempt] = []

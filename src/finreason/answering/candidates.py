@@ -1,13 +1,12 @@
 """From a beam of programs to a ranked list of distinct answers."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from finreason.errors import ProgramError
 from finreason.models.choices import Choices
 from finreason.models.decoding import Hypothesis, beam_search
-from finreason.models.generator import Generator
+from finreason.models.runtime.pointer import Pointer
 from finreason.models.spelling import spell
 from finreason.program import Program, Result, execute
 from finreason.program.grammar import Prefix
@@ -45,14 +44,14 @@ def _gather(choices: Choices, hypotheses: list[Hypothesis]) -> Proposal:
                 result = execute(program, choices.query.view.page.table, allow_bare=True)
             except ProgramError:
                 continue
-            blank = Candidate(result, program, hypothesis.prefix, [0.0] * len(hypothesis.scores))
+            blank = Candidate(result, program, hypothesis.prefix, [0.0] * len(hypothesis.chances))
             votes = found.setdefault(result, blank).votes
-            votes[:] = (vote + math.exp(score) for vote, score in zip(votes, hypothesis.scores, strict=True))
+            votes[:] = (vote + chance for vote, chance in zip(votes, hypothesis.chances, strict=True))
     return Proposal(choices, sorted(found.values(), key=lambda candidate: -candidate.probability), refusal)
 
 
 def propose(
-    members: Sequence[Generator], queries: Sequence[Choices], beam: int, banned: Sequence[Sequence[int]]
+    members: Sequence[Pointer], queries: Sequence[Choices], beam: int, banned: Sequence[Sequence[int]]
 ) -> list[Proposal]:
     order = sorted(range(len(queries)), key=lambda i: len(queries[i].items))
     proposals = {}

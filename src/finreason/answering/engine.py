@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from finreason.answering.candidates import Proposal, propose
 from finreason.data.records import Record
 from finreason.models.choices import Reading, offer, select_facts
+from finreason.models.design import load_design
 from finreason.models.page_view import PageView
 from finreason.models.query import Exchange, Query
-from finreason.models.retriever import score_facts
-from finreason.models.storage import load_design, load_generator, load_retrievers
+from finreason.models.retrieval import score_facts
+from finreason.models.runtime.loading import load_pointers, load_scorers
 from finreason.program.grammar import LOOKUP
 
 _RECORDS_AT_ONCE = 256
@@ -45,10 +45,7 @@ class Request:
 class Engine:
     def __init__(self, retriever: Path, generator: Path, beam: int) -> None:
         self.design, self.beam = load_design(generator), beam
-        pretrained = self.design.encoder.pretrained or load_design(retriever).encoder.pretrained
-        device = torch.device("cuda" if pretrained and torch.cuda.is_available() else "cpu")
-        self.retrievers = load_retrievers(retriever, device)
-        self.members = [load_generator(generator, self.design, m, device) for m in range(self.design.members)]
+        self.retrievers, self.members = load_scorers(retriever), load_pointers(generator, self.design)
 
     def attempt(self, requests: Sequence[Request]) -> list[Attempt]:
         design = self.design

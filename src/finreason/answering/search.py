@@ -2,13 +2,26 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from finreason.answering.subject import implied_words, is_asking
 from finreason.data.report import Report
+from finreason.errors import InputError
 from finreason.models.page_view import PageView
 from finreason.models.words import Word, loose, split_words
+
+
+def asked_of(report: Report, questions: str | Sequence[str]) -> list[str]:
+    """The questions as a list, once it is clear that there is something to ask and to answer from."""
+    questions = [questions] if isinstance(questions, str) else questions
+    for number, question in enumerate(questions, 1):
+        if not question.strip():
+            raise InputError(f"question {number} is empty")
+    if not report.excerpts:
+        raise InputError(f"{report.name}: there is no table or passage to answer from")
+    return list(questions)
 
 
 def _keys(words: list[Word]) -> set[str]:

@@ -4,24 +4,29 @@ import argparse
 import contextlib
 import importlib
 import json
+import os
 import sys
 from collections.abc import Sequence
 
 from finreason.errors import FinreasonError, InputError
+from finreason.files import explain
 
 # Name, then module and summary. Only the chosen command's module is imported, so --help is quick.
 COMMANDS = {
     "ask": ("ask", "answer questions about a report"),
+    "calc": ("calc", "put a question to ArthModel, the language model with a calculator"),
     "predict": ("predict", "answer a whole data set, in the leaderboard format"),
     "score": ("score", "score predictions against gold labels"),
     "exec": ("execute", "execute a program"),
     "validate": ("validate", "check labelled files"),
     "profile": ("profile", "describe a data set"),
     "models": ("models", "list, compare, promote and roll back registered models"),
+    "challenge": ("challenge", "register a prompted language model as a challenger"),
     "serve": ("serve", "start the HTTP service and its page"),
     "audit": ("audit", "replay a served answer"),
     "feedback": ("feedback", "correct answers and add labels"),
     "monitor": ("monitor", "look for drift in the prediction log or a data set"),
+    "bench": ("bench", "measure speed and accuracy beside the paper's architecture"),
 }
 
 
@@ -45,6 +50,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status 0 is success, 1 a failed check or gate, 2 bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and idle threads spin
     as_json = "--json" in words  # taken out here, so that it may stand anywhere
     try:
         try:
@@ -53,8 +59,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 outcome = args.run(args)
         except ModuleNotFoundError as error:
             raise InputError(
-                f"this command needs {error.name}: install finreason with its extras, [pipeline,serve]"
+                f"this command needs {error.name}: install finreason[pipeline,pretrained,serve]"
             ) from error
+        except OSError as error:
+            raise explain(error) from error
     except FinreasonError as error:
         print(f"finreason: {error}", file=sys.stderr)
         if as_json:

@@ -1,13 +1,11 @@
 """finreason ask"""
 
 import argparse
-import atexit
-import gc
 import sys
 import time
 from pathlib import Path
 
-from finreason.answering import Answer
+from finreason.answering import Answer, load
 from finreason.cli.output import Outcome, add_answering_options, printable
 from finreason.data.readers import read_report
 from finreason.ops import registry
@@ -35,23 +33,11 @@ def _describe(answer: Answer) -> str:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    # Searching torch's many objects for garbage, during its import and at exit, is a quarter of a short run.
-    atexit.register(gc.freeze)
-    gc.disable()
-    try:
-        return _ask(args)
-    finally:
-        gc.enable()
-
-
-def _ask(args: argparse.Namespace) -> Outcome:
     report = read_report(args.report)
     for note in report.notes:
         print(printable(f"note: {note}"), file=sys.stderr)
     model = registry.resolve_model(args.model)
-    from finreason.answering import Answerer  # torch is slow to import, so bad input is refused first
-
-    answerer = Answerer.load(model.folder)
+    answerer = load(model.folder)
     sample = bool(answerer.manifest["lineage"].get("sample"))
     if sample:
         print("note: this model was trained on the generated sample, not on real reports", file=sys.stderr)

@@ -13,14 +13,14 @@ from finreason.ops.verdict import Verdict, judge, read_settings
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    version_help = "a version's number or alias"
+    version_help = "a version's number or alias; ArthModel's start with arithmodel:"
     reason_help = "why, for the history"
 
     actions.add_parser("list", help="show every version").set_defaults(action=_list)
 
     compare = actions.add_parser("compare", help="run the gate and move nothing")
     compare.add_argument("version", help=version_help)
-    compare.add_argument("against", nargs="?", default=registry.CHAMPION, help="default: the champion")
+    compare.add_argument("against", nargs="?", help="default: the champion")
     compare.set_defaults(action=_compare)
 
     promote = actions.add_parser("promote", help="make a version the champion if it passes the gate")
@@ -31,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     rollback = actions.add_parser("rollback", help="go back to the champion before this one")
     rollback.add_argument("--reason", default="no reason was given", help=reason_help)
+    rollback.add_argument("--arithmodel", action="store_true", help="roll back ArthModel's champion")
     rollback.set_defaults(action=_rollback)
 
     actions.add_parser("history", help="show who moved the champion, when and why").set_defaults(
@@ -59,15 +60,10 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _list(args: argparse.Namespace) -> Outcome:
-    champion = registry.champion_version()
+    champions = {family: registry.champion_version(family) for family in registry.MODEL_NAMES}
     entries, rows = [], [["version", "registered", "profile", "data", "commit", "gate", "held-out accuracy"]]
-    for version in registry.versions():
-        tags = version.tags
-        accuracy = {
-            k.removeprefix("accuracy."): float(v)
-            for k, v in sorted(tags.items())
-            if k.startswith("accuracy.")
-        }
+    for version in [version for family in champions for version in registry.versions(family)]:
+        tags, champion = version.tags, champions[version.family]
         entries.append(
             {
                 "version": version.number,
@@ -75,7 +71,7 @@ def _list(args: argparse.Namespace) -> Outcome:
                 "created": version.created,
                 "run_id": version.run_id,
                 "sample": version.sample,
-                "accuracy": accuracy,
+                "accuracy": version.accuracy,
                 **{key: tags.get(key) for key in ("profile", "commit", "gate", "verdict")},
             }
         )
@@ -84,13 +80,15 @@ def _list(args: argparse.Namespace) -> Outcome:
                 f"{version.number} (champion)" if version.number == champion else version.number,
                 version.created[:16].replace("T", " "),
                 *(tags.get(key, "-")[:8] for key in ("profile", "data", "commit", "gate")),
-                ", ".join(f"{source} {share:.1%}" for source, share in accuracy.items()),
+                ", ".join(f"{source} {share:.1%}" for source, share in version.accuracy.items()),
             ]
         )
     text = (
         _table(rows) if entries else "No model is registered yet; the packaged one answers. ./run trains one."
     )
-    return Outcome({"champion": champion, "versions": entries}, text)
+    own, arith = ([e for e in entries if registry.family_of(str(e["version"])) == f] for f in champions)
+    calculator = {"champion": champions[registry.ARITHMODEL], "versions": arith}
+    return Outcome({"champion": champions[registry.APOLLO], "versions": own, "arithmodel": calculator}, text)
 
 
 def _explain(verdict: Verdict) -> str:
@@ -99,7 +97,8 @@ def _explain(verdict: Verdict) -> str:
 
 
 def _compare(args: argparse.Namespace) -> Outcome:
-    challenger, other = registry.get(args.version), registry.get(args.against)
+    challenger = registry.get(args.version)
+    other = registry.get(args.against or challenger.family + registry.CHAMPION)
     if challenger.number == other.number:
         raise InputError(f"both are version {other.number}; name another to compare it with")
     verdict = judge(challenger, other, read_settings())
@@ -124,7 +123,7 @@ def _promote(args: argparse.Namespace) -> Outcome:
 
 
 def _rollback(args: argparse.Namespace) -> Outcome:
-    move = promotion.rollback(args.reason)
+    move = promotion.rollback(args.reason, registry.ARITHMODEL if args.arithmodel else registry.APOLLO)
     text = f"Version {move.version} is the champion again, in place of version {move.replaced}."
     return Outcome({"champion": move.version, "replaced": move.replaced}, text)
 
@@ -152,7 +151,8 @@ def _reproduce(args: argparse.Namespace) -> Outcome:
     data = {"version": version.number, "folder": str(folder), "commit": commit}
     text = f"Version {version.number} (commit {commit}) is restored in {folder}."
     if not args.retrain:
-        return Outcome(data, f"{text}\nTo train it again, activate .venv and run `dvc repro evaluate` there.")
+        last = "arith_evaluate" if version.family == registry.ARITHMODEL else "evaluate"
+        return Outcome(data, f"{text}\nTo train it again, activate .venv and run `dvc repro {last}` there.")
     total, different = reproduce.retrain(version, folder, commit)
     text += f"\nTrained again, {total - len(different)} of its {total} held-out predictions are the same."
     return Outcome({**data, "questions": total, "different": different}, text, not different)

@@ -4,11 +4,13 @@ import argparse
 import json
 from pathlib import Path
 
+from finreason.answering.parallel import predict_on_all_cores
 from finreason.cli.output import Outcome, add_answering_options
 from finreason.data.benchmarks import read_dataset
 from finreason.data.report import Excerpt, Report
 from finreason.errors import InputError
 from finreason.files import replacing
+from finreason.models.bundle import read_manifest
 from finreason.ops import registry
 from finreason.program import parse
 
@@ -24,11 +26,9 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.out.is_dir() or (args.out.exists() and args.out.samefile(args.dataset)):
         raise InputError(f"{args.out}: --out must name a file other than the data set")
     model = registry.resolve_model(args.model)
-    from finreason.answering import Answerer  # torch is slow to import, so bad input is refused first
-
-    answerer = Answerer.load(model.folder)
+    manifest = read_manifest(model.folder)
     with replacing(args.out) as draft, draft.open("w", encoding="utf-8") as stream:
-        answered = list(zip(records, answerer.predict(records), strict=True))
+        answered = list(zip(records, predict_on_all_cores(model.folder, records), strict=True))
         predictions = [
             {
                 "id": record.turn_id(turn),
@@ -41,11 +41,11 @@ def run(args: argparse.Namespace) -> Outcome:
     if registry.exists() if args.log is None else args.log:
         from finreason.ops.prediction_log import PredictionLog
 
-        log, fingerprint = PredictionLog(), answerer.manifest["fingerprint"]
+        log, fingerprint = PredictionLog(), manifest["fingerprint"]
         for record, answers in answered:
             report = Report(record.page.id, record.page.digest, (Excerpt(record.page),))
             log.record(report, answers, model.version, "predict", fingerprint=fingerprint)
-    sample = bool(answerer.manifest["lineage"].get("sample"))
+    sample = bool(manifest["lineage"].get("sample"))
     origin = f"model {model.version}" + " (trained on the generated sample)" * sample
     return Outcome(
         {"predictions": len(predictions), "out": str(args.out), "model": model.version, "sample": sample},

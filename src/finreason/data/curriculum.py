@@ -7,8 +7,6 @@ import numpy as np
 
 from finreason.data.profile import Traits
 
-STAGES = ("easy", "medium", "hard")
-
 _SIZES = ("pre_words", "post_words", "cells")
 
 

@@ -12,9 +12,9 @@ from statistics import fmean, median
 from typing import Any
 
 from finreason.config import require
-from finreason.data.curriculum import STAGES, Curriculum
+from finreason.data.curriculum import Curriculum
 from finreason.data.profile import Traits, traits
-from finreason.data.records import Record, page_share
+from finreason.data.records import STAGES, Record, page_share
 
 _SPLITS = ("train", "valid", "test")
 _VALID_SHARE = 0.2

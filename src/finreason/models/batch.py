@@ -1,15 +1,15 @@
-"""Inputs padded into tensors."""
+"""Inputs padded into arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from finreason.models.features import STREAM_FEATURES, Inputs
 from finreason.models.items import Link
 
+Array = Any  # numpy's; the torch modules make tensors of them
 RELATIONS = 15
 GAP = 6  # empty places between two examples' streams, as wide as the convolutions reach in one layer
 
@@ -18,33 +18,33 @@ GAP = 6  # empty places between two examples' streams, as wide as the convolutio
 class Links:
     """Few words have any link, so an example lists only its P routes, each a word and a kind of link."""
 
-    weights: Tensor  # [B, C, P] how strongly each route reaches each item
-    routes: Tensor  # [B, P] word * len(Link) + kind
-    sources: Tensor  # the routes of the whole batch, by kind, as indices into the flattened words
+    weights: Array  # [B, C, P] how strongly each route reaches each item
+    routes: Array  # [B, P] word * len(Link) + kind
+    sources: Array  # the routes of the whole batch, by kind, as indices into the flattened words
     counts: list[int]  # of each kind in `sources`
-    slots: Tensor  # [B, P] each route's index in `sources`
+    slots: Array  # [B, P] each route's index in `sources`
 
 
 @dataclass
 class Batch:
-    words: Tensor  # [B, Q]
-    word_features: Tensor
-    word_mask: Tensor
-    features: Tensor  # [B, C, F]
-    item_mask: Tensor
+    words: Array  # [B, Q]
+    word_features: Array
+    word_mask: Array
+    features: Array  # [B, C, F]
+    item_mask: Array
     links: Links
-    relations: Tensor  # [RELATIONS, B, C, C]
-    stream: Tensor  # [S], all the examples' streams end to end
-    stream_features: Tensor
-    stream_mask: Tensor
-    segments: Tensor  # [S] the segment of each word; gaps belong to segment 0
-    anchors: Tensor  # [B, C, 3], counted from 1; 0 for none
+    relations: Array  # [RELATIONS, B, C, C]
+    stream: Array  # [S], all the examples' streams end to end
+    stream_features: Array
+    stream_mask: Array
+    segments: Array  # [S] the segment of each word; gaps belong to segment 0
+    anchors: Array  # [B, C, 3], counted from 1; 0 for none
     stream_starts: list[int]
     texts: list[tuple[list[str], list[str]] | None]
 
 
 def pad(arrays: Sequence[np.ndarray], fill: float = 0) -> np.ndarray:
-    shape = np.max([array.shape for array in arrays], axis=0)
+    shape = map(max, zip(*(array.shape for array in arrays), strict=True))
     padded = np.full((len(arrays), *shape), fill, arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
@@ -55,12 +55,12 @@ def _bits(array: np.ndarray, count: int) -> np.ndarray:
     return np.unpackbits(array[..., None].view(np.uint8), axis=-1, count=count, bitorder="little")
 
 
-def _links(inputs: Sequence[Inputs], device: torch.device) -> Links:
+def _links(inputs: Sequence[Inputs]) -> Links:
     weights, routes = [], []
     for one in inputs:
         words, kinds = _bits(np.bitwise_or.reduce(one.links, axis=0), len(Link)).nonzero()
         hits = (one.links[:, words] >> kinds & 1).astype(np.float32)
-        weights.append(hits / np.sqrt(np.maximum(hits @ (kinds[:, None] == kinds), 1)))
+        weights.append(hits / np.sqrt(np.maximum(hits @ (kinds[:, None] == kinds), 1), dtype=np.float32))
         routes.append(words * len(Link) + kinds)
     padded = pad([np.append(route, -1) for route in routes], -1)
     words, kinds = np.divmod(padded, len(Link))
@@ -70,11 +70,11 @@ def _links(inputs: Sequence[Inputs], device: torch.device) -> Links:
     slots = np.full(padded.shape, len(order))
     slots.flat[order] = np.arange(len(order))
     return Links(
-        torch.from_numpy(np.pad(pad(weights), ((0, 0), (0, 0), (0, 1)))).to(device),
-        torch.from_numpy(padded.clip(0)).to(device),
-        torch.from_numpy(words.flat[order]).to(device),
+        np.pad(pad(weights), ((0, 0), (0, 0), (0, 1))),
+        padded.clip(0),
+        words.flat[order],
         np.bincount(kinds.flat[real], minlength=len(Link)).tolist(),
-        torch.from_numpy(slots).to(device),
+        slots,
     )
 
 
@@ -110,10 +110,7 @@ def _relations(places: np.ndarray, values: np.ndarray) -> np.ndarray:
     )
 
 
-def collate(inputs: Sequence[Inputs], device: torch.device) -> Batch:
-    def tensor(array: np.ndarray, dtype: torch.dtype) -> Tensor:
-        return torch.from_numpy(array).to(device, dtype)
-
+def collate(inputs: Sequence[Inputs]) -> Batch:
     total = sum(len(one.stream) + GAP for one in inputs)
     stream, flags, segments = np.zeros(total, np.int64), np.zeros(total, np.uint8), np.zeros(total, np.int64)
     anchors, starts, word, segment = [], [], 0, 1
@@ -126,18 +123,18 @@ def collate(inputs: Sequence[Inputs], device: torch.device) -> Batch:
         word, segment = span.stop + GAP, segment + len(one.lengths)
     places, values = pad([one.places for one in inputs], -1), pad([one.values for one in inputs])
     return Batch(
-        tensor(pad([one.words for one in inputs]), torch.long),
-        tensor(pad([one.word_features for one in inputs]), torch.float),
-        tensor(pad([np.ones(len(one.words), bool) for one in inputs]), torch.bool),
-        tensor(pad([one.features for one in inputs]), torch.float),
-        tensor(pad([np.ones(len(one.values), bool) for one in inputs]), torch.bool),
-        _links(inputs, device),
-        tensor(_relations(places, values), torch.float),
-        tensor(stream, torch.long),
-        tensor(_bits(flags, STREAM_FEATURES), torch.float),
-        tensor(segments > 0, torch.bool),
-        tensor(segments, torch.long),
-        tensor(pad(anchors), torch.long),
+        pad([one.words for one in inputs]).astype(np.int64),
+        pad([one.word_features for one in inputs]).astype(np.float32),
+        pad([np.ones(len(one.words), bool) for one in inputs]),
+        pad([one.features for one in inputs]).astype(np.float32),
+        pad([np.ones(len(one.values), bool) for one in inputs]),
+        _links(inputs),
+        _relations(places, values).astype(np.float32),
+        stream,
+        _bits(flags, STREAM_FEATURES).astype(np.float32),
+        segments > 0,
+        segments,
+        pad(anchors).astype(np.int64),
         starts,
         [one.texts for one in inputs],
     )

@@ -3,6 +3,7 @@
     manifest.json           format version, fingerprint, each file's SHA-256, calibration, lineage
     retriever/, generator/  design.json, member-<n>.safetensors, and encoder/ for a pretrained one
 
+The manifest's `kind` says where a bundle holds another model: ArthModel, or a prompted language model.
 This module does not import torch.
 """
 
@@ -16,33 +17,45 @@ from finreason.files import read_json, sha256, write_json
 
 FORMAT_VERSION = 1
 PACKAGED = Path(__file__).parent.parent / "packaged"
-PARTS = ("retriever", "generator")
+APOLLO, ARITHMODEL, PROMPTED = "apollo", "arithmodel", "prompted"
+_NEEDED = {
+    APOLLO: {"beam", "calibration"},
+    ARITHMODEL: {"language"},
+    PROMPTED: {"endpoint", "prompt", "accuracy"},
+}
 
 
 def write_manifest(folder: Path, decoding: dict[str, Any], lineage: dict[str, Any]) -> None:
     """The fingerprint covers what decides the answers, and so leaves the lineage out."""
-    paths = sorted(path for part in PARTS for path in (folder / part).rglob("*") if path.is_file())
+    paths = sorted(path for path in folder.glob("*/**/*") if path.is_file())
     files = {path.relative_to(folder).as_posix(): sha256(path) for path in paths}
     fingerprint = hashlib.sha256(json.dumps([files, decoding], sort_keys=True).encode()).hexdigest()[:16]
     manifest = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "files": files}
     write_json(folder / "manifest.json", manifest | decoding | {"lineage": lineage})
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def kind_of(manifest: dict[str, Any]) -> str:
+    return str(manifest.get("kind", APOLLO))
+
+
+def read_manifest(folder: Path, *kinds: str) -> dict[str, Any]:
+    """With `kinds`, a bundle of any other is an error."""
     path = folder / "manifest.json"
     if not path.is_file():
         raise InputError(f"{folder}: not a model bundle: it has no manifest.json")
     manifest = read_json(path)
-    needed = {"format_version", "fingerprint", "files", "beam", "calibration", "lineage"}
-    if isinstance(manifest, dict) and manifest.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    fields = manifest if isinstance(manifest, dict) else {}
+    if fields.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise InputError(f"{path}: format version {manifest['format_version']} needs a newer finreason")
-    if (
-        not isinstance(manifest, dict)
-        or not needed <= manifest.keys()
-        or not isinstance(manifest["files"], dict)
-    ):
+    if (kind := kind_of(fields)) not in _NEEDED:
+        raise InputError(f"{path}: a model of kind {kind} needs a newer finreason")
+    needed = {"format_version", "fingerprint", "files", "lineage", *_NEEDED[kind]}
+    if not needed <= fields.keys() or not isinstance(fields["files"], dict):
         raise InputError(f"{path}: not a bundle's manifest: it must hold {', '.join(sorted(needed))}")
-    return manifest
+    if kinds and kind not in kinds:
+        use = "`finreason calc`" if kind == ARITHMODEL else "questions about reports"
+        raise InputError(f"{folder}: this model is for {use}")
+    return fields
 
 
 def verify(folder: Path, manifest: dict[str, Any]) -> None:

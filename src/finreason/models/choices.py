@@ -85,9 +85,7 @@ def select_facts(
 
 def offer(query: Query, facts: list[int], vocabulary: Vocabulary, keep_text: bool = False) -> Choices:
     view = query.view
-    height = view.table.height
-    groups = [view.cells(fact) if fact < height else view.mentions(fact - height) for fact in facts]
-    groups.append(conversation_items(query))
+    groups = [*map(view.operands, facts), conversation_items(query)]
     if not any(group.items for group in groups):
         groups.append(Group([Item(Kind.ASKED)]))  # the encoder needs something to read
     items = [item for group in groups for item in group.items]

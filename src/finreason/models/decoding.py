@@ -4,133 +4,113 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from finreason.models.choices import Choices
-from finreason.models.generator import Generator, Memory, Problem, Situation
-from finreason.models.prefix_features import describe, stack
-from finreason.program.grammar import END, Prefix
+from finreason.models.prefix_features import describe, situation_of, stack
+from finreason.models.problem import Problem
+from finreason.models.runtime.pointer import Memory, Pointer, Seating
+from finreason.program.grammar import DECLINE, END, Prefix
 
-_NEGLIGIBLE = math.log(3e-3)  # beside the best finished program
+_NEGLIGIBLE = 3e-3  # beside the likeliest program, finished or not
 
 
 class Hypothesis(NamedTuple):
     prefix: Prefix = Prefix()
     actions: tuple[int, ...] = ()
-    scores: tuple[float, ...] = ()  # each member's log-probability
+    chances: tuple[float, ...] = ()  # each member's probability
 
     @property
     def probability(self) -> float:
-        return sum(map(math.exp, self.scores)) / len(self.scores)
+        return sum(self.chances) / len(self.chances)
 
 
 class _Stepper:
-    """Holds the members' states for [queries, width] hypotheses."""
+    """Holds the members' states for the live hypotheses of all the queries, in one list, query by query."""
 
-    def __init__(self, members: Sequence[Generator], queries: Sequence[Choices]) -> None:
-        self.members, self.queries, self.device = members, queries, members[0].device
-        self.problem = Problem.of([q.inputs for q in queries], [q.table for q in queries], self.device)
-        self.memories = [member.encode(self.problem) for member in members]
-        self.states: list[tuple[Tensor, ...] | None] = [None] * len(members)
+    def __init__(self, members: Sequence[Pointer], queries: Sequence[Choices]) -> None:
+        self.members, self.queries = members, queries
+        self.problem = Problem([query.inputs for query in queries], [query.table for query in queries])
+        self.memories = [member.encode(self.problem.batch) for member in members]
+        self.remembered = np.arange(len(queries))
+        self.states: list[np.ndarray | None] = [None] * len(members)
 
-    def step(self, rows: list[list[Hypothesis]]) -> tuple[Tensor, Situation]:
-        """Log-probabilities of the next action: [queries, width, actions, members]. Short rows are padded."""
-        width = max(map(len, rows))
-        blank = describe(Prefix(), self.queries[0])
-        prefixes = stack(
-            [
-                describe(row[k].prefix, choices) if k < len(row) else blank
-                for row, choices in zip(rows, self.queries, strict=True)
-                for k in range(width)
-            ]
-        )
-        situation = self.problem.situation(
-            torch.from_numpy(prefixes).to(self.device).view(len(rows), width, -1)
-        )
-        last = [[(h.actions or (END,))[-1] for h in row] + [END] * (width - len(row)) for row in rows]
-        previous = torch.tensor(last, device=self.device)
-        scores = []
+    def step(self, live: Sequence[Hypothesis], owners: np.ndarray) -> np.ndarray:
+        """Probabilities of the next action: [members, hypotheses, actions]."""
+        rows = [
+            describe(h.prefix, self.queries[owner]) for h, owner in zip(live, owners.tolist(), strict=True)
+        ]
+        situation, seating = situation_of(stack(rows), self.problem, owners), Seating(self.problem, owners)
+        previous = np.array([(hypothesis.actions or (END,))[-1] for hypothesis in live])
+        if len(seating.live) < len(self.remembered):
+            kept, self.remembered = np.searchsorted(self.remembered, seating.live), seating.live
+            self.memories = [Memory(*(part[kept] for part in memory)) for memory in self.memories]
+        chances = []
         for m, (member, memory) in enumerate(zip(self.members, self.memories, strict=True)):
-            fed = member.feed(memory, previous, situation).flatten(0, 1)[:, None]
-            output, self.states[m] = member.recurrence(fed, self.states[m])
-            scores.append(member.score(self.problem, memory, output.view(len(rows), width, -1), situation))
-        return torch.stack(scores, -1), situation
+            following, self.states[m] = member.step(memory, seating, situation, previous, self.states[m])
+            chances.append(following)
+        return np.array(chances, np.float64)
 
-    def keep(self, parents: list[list[int]], old_width: int) -> None:
-        """Go on with these hypotheses of each query. A query with none leaves the batch."""
-        width, live = max(map(len, parents)), [b for b, row in enumerate(parents) if row]
-        if len(live) < len(parents):
-            self.queries, self.problem = [self.queries[b] for b in live], self.problem.narrowed(live)
-            self.memories = [Memory(*(part[live] for part in memory)) for memory in self.memories]
-        flat = [b * old_width + k for b in live for k in parents[b] + [0] * (width - len(parents[b]))]
-        self.states = [state and tuple(part[:, flat] for part in state) for state in self.states]
+    def keep(self, parents: list[int]) -> None:
+        self.states = [None if state is None else state[:, parents] for state in self.states]
 
 
-@torch.no_grad()
 def beam_search(
-    members: Sequence[Generator], queries: Sequence[Choices], width: int, banned: Sequence[Sequence[int]]
+    members: Sequence[Pointer], queries: Sequence[Choices], width: int, banned: Sequence[Sequence[int]]
 ) -> list[list[Hypothesis]]:
     """The finished hypotheses of each query, likeliest first. `banned` holds their first actions."""
     stepper = _Stepper(members, queries)
-    rows = [[Hypothesis(scores=(0.0,) * len(members))] for _ in queries]
+    live, owners = [Hypothesis(chances=(1.0,) * len(members))] * len(queries), np.arange(len(queries))
     finished: list[list[Hypothesis]] = [[] for _ in queries]
-    floors = [-math.inf] * len(queries)
-    live = list(range(len(queries)))
+    floors = [0.0] * len(queries)
     while live:
-        scores, situation = stepper.step(rows)
-        old_width, actions = scores.shape[1:3]
-        dead = [(-math.inf,) * len(members)]
-        so_far = scores.new_tensor([[h.scores for h in row] + dead * (old_width - len(row)) for row in rows])
-        totals = (scores + so_far[:, :, None]).masked_fill(~situation.allowed[..., None], -math.inf)
-        for b, query in enumerate(live):
-            if banned[query] and not rows[b][0].actions:
-                totals[b, :, list(banned[query])] = -math.inf
-        totals = totals.flatten(1, 2)
-        best, places = totals.logsumexp(-1).topk(min(width, totals.size(1)))
-        chosen = totals.take_along_dim(places[..., None], 1).tolist()
-        parents: list[list[int]] = []
-        for b, query in enumerate(live):
-            survivors, origins = [], []
-            for score, place, by_member in zip(best[b].tolist(), places[b].tolist(), chosen[b], strict=True):
-                if score <= floors[query]:
-                    break
-                parent, action = divmod(place, actions)
-                before = rows[b][parent]
-                prefix = queries[query].advance(before.prefix, action)
-                if prefix.values and not math.isfinite(prefix.values[-1]):
-                    continue
-                hypothesis = Hypothesis(prefix, (*before.actions, action), tuple(by_member))
-                if not prefix.finished:
-                    survivors.append(hypothesis)
-                    origins.append(parent)
-                    continue
-                finished[query].append(hypothesis)
-                if prefix.steps:
-                    floors[query] = max(floors[query], score + _NEGLIGIBLE)
-            rows[b] = survivors
-            parents.append(origins)
-        stepper.keep(parents, old_width)
-        live, rows = [query for query, row in zip(live, rows, strict=True) if row], list(filter(None, rows))
+        chances = stepper.step(live, owners) * np.array([h.chances for h in live]).T[..., None]
+        if not live[0].actions:
+            for query, firsts in enumerate(banned):
+                chances[:, query, list(firsts)] = 0
+        totals = chances.mean(0)
+        refusals, totals[:, DECLINE] = totals[:, DECLINE].copy(), 0  # a refusal is no rival to a program
+        least = np.array(floors)
+        np.maximum.at(least, owners, totals.max(1) * _NEGLIGIBLE)
+        totals[:, DECLINE] = refusals
+        parents, actions = np.nonzero(totals > least[owners, None])
+        order = np.lexsort((-totals[parents, actions], owners[parents]))
+        parents, actions = parents[order], actions[order]
+        ranked = (parents, actions, owners[parents], totals[parents, actions], chances[:, parents, actions].T)
+        taken, survivors, origins = [0] * len(queries), [], []
+        for parent, action, query, total, by_member in zip(*(part.tolist() for part in ranked), strict=True):
+            taken[query] += 1
+            if taken[query] > width or total <= floors[query]:
+                continue
+            prefix = queries[query].advance(live[parent].prefix, action)
+            if prefix.values and not math.isfinite(prefix.values[-1]):
+                continue
+            hypothesis = Hypothesis(prefix, (*live[parent].actions, action), tuple(by_member))
+            if not prefix.finished:
+                survivors.append(hypothesis)
+                origins.append(parent)
+                continue
+            finished[query].append(hypothesis)
+            if prefix.steps:
+                floors[query] = max(floors[query], total * _NEGLIGIBLE)
+        stepper.keep(origins)
+        live, owners = survivors, owners[origins]
     return [sorted(row, key=lambda hypothesis: -hypothesis.probability) for row in finished]
 
 
-@torch.no_grad()
-def sample(model: Generator, queries: Sequence[Choices], count: int) -> list[list[Hypothesis]]:
-    """`count` programs for each query, drawn from the model's distribution. They carry no scores."""
-    stepper = _Stepper([model], queries)
-    rows = [[Hypothesis()] * count for _ in queries]
-    while not all(hypothesis.prefix.finished for row in rows for hypothesis in row):
-        scores, situation = stepper.step(rows)
-        chances = scores[..., 0].masked_fill(~situation.allowed, -math.inf).softmax(-1)
-        drawn = torch.multinomial(chances.flatten(0, 1), 1).view(len(rows), count).tolist()
-        rows = [
-            [
-                h
-                if h.prefix.finished
-                else Hypothesis(choices.advance(h.prefix, action), (*h.actions, action))
-                for h, action in zip(row, actions, strict=True)
-            ]
-            for row, actions, choices in zip(rows, drawn, queries, strict=True)
-        ]
-    return rows
+def sample(model: Pointer, queries: Sequence[Choices], count: int, seed: int) -> list[list[Hypothesis]]:
+    """`count` programs for each query, drawn from the model's distribution. They carry no chances."""
+    stepper, rng = _Stepper([model], queries), np.random.default_rng(seed)
+    drawn = [Hypothesis()] * (count * len(queries))
+    live = np.arange(len(drawn))
+    while len(live):
+        running = stepper.step([drawn[i] for i in live], live // count)[0].cumsum(1)
+        actions = (running > rng.random((len(live), 1)) * running[:, -1:]).argmax(1)
+        for i, action in zip(live.tolist(), actions.tolist(), strict=True):
+            drawn[i] = Hypothesis(
+                queries[i // count].advance(drawn[i].prefix, action), (*drawn[i].actions, action)
+            )
+        going = [place for place, i in enumerate(live) if not drawn[i].prefix.finished]
+        stepper.keep(going)
+        live = live[going]
+    return [drawn[start : start + count] for start in range(0, len(drawn), count)]

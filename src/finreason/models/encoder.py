@@ -5,36 +5,29 @@ number knows which words it matches and how: the "from" year or the "to" year, t
 Items then attend to each other, with a bias for how they stand on the page.
 """
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from finreason.config import require
-from finreason.models.batch import RELATIONS, Batch
+from finreason.models.batch import RELATIONS, Batch, Links
+from finreason.models.design import HEADS, EncoderSettings
 from finreason.models.features import ITEM_FEATURES, STREAM_FEATURES, WORD_FEATURES
 from finreason.models.items import Link
 from finreason.models.vocabulary import UNKNOWN
 
-HEADS = 4
 
+def on_device(batch: Batch, device: torch.device) -> Batch:
+    """The same batch, with tensors for its arrays."""
 
-@dataclass(frozen=True)
-class EncoderSettings:
-    pretrained: str | None = None  # a Hugging Face name or folder; None for the compact encoder
-    max_length: int = 512  # of a pretrained encoder's input
-    width: int = 128
-    layers: int = 2
-    word_width: int = 64
-    convolutions: int = 2  # over labels and sentences; 0 reads them as bags of words
-    dropout: float = 0.1
-    word_dropout: float = 0.1
+    def moved(parts: Batch | Links) -> dict[str, Any]:
+        arrays = {name: part for name, part in vars(parts).items() if isinstance(part, np.ndarray)}
+        return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
-    def __post_init__(self) -> None:
-        require(self.width > 0 and self.width % (2 * HEADS) == 0, f"width must be a multiple of {2 * HEADS}")
-        require(0 <= self.dropout < 1 and 0 <= self.word_dropout < 1, "a dropout must be in [0, 1)")
-        require(self.word_width > 0 and self.max_length > 16, "word_width and max_length are too small")
+    return replace(batch, links=replace(batch.links, **moved(batch.links)), **moved(batch))
 
 
 class Dropout(nn.Dropout):

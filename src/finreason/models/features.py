@@ -1,11 +1,14 @@
 """What an encoder is given for one query: words, items, and the links between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress, repeat
 
 import numpy as np
 
 from finreason.models.history import HISTORY_FEATURES, history_features
 from finreason.models.items import TRAITS, Item, Kind, Link
+from finreason.models.lexicon import PADDING, Lexicon, Segment
 from finreason.models.page_view import Group
 from finreason.models.query import Query
 from finreason.models.vocabulary import Vocabulary
@@ -66,13 +69,14 @@ def featurize(query: Query, groups: list[Group], vocabulary: Vocabulary, keep_te
     history = history_features(query, items, links, ages)
     weights = np.array([vocabulary.weight(word.key) for word in words], np.float32)
     segments, anchors = _segments(query, items)
-    stream = [word for segment in segments for word in segment]
-    flags = _stream_flags(words, age_list, stream)
-    lengths = np.array([len(segment) for segment in segments], np.int32)
+    lengths = np.array([len(segment.words) for segment in segments], np.int32)
+    stream = np.concatenate([segment.codes for segment in segments])
+    ids, rarities = query.view.lexicon.known_to(vocabulary)
+    flags = _stream_flags(words, age_list, query.view.lexicon)[stream]
     features = [
         np.concatenate([group.traits for group in groups]),
         _overlaps(links, weights, ages, kinds),
-        _coverage(stream, flags, lengths, anchors, vocabulary),
+        _coverage(rarities[stream], flags, lengths, anchors),
         _years(words, age_list, places[:, 3]),
         history,
     ]
@@ -84,12 +88,16 @@ def featurize(query: Query, groups: list[Group], vocabulary: Vocabulary, keep_te
         links,
         places,
         values,
-        np.array(vocabulary.ids(stream), np.int32),
+        ids[stream],
         flags,
         lengths,
         anchors,
-        ([w.literal or w.form for w in words], [w.literal or w.form for w in stream]) if keep_text else None,
+        (_spelled(words), _spelled(w for part in segments for w in part.words)) if keep_text else None,
     )
+
+
+def _spelled(words: Iterable[Word]) -> list[str]:
+    return [word.literal or word.form for word in words]
 
 
 def _links(words: list[Word], groups: list[Group]) -> np.ndarray:
@@ -103,27 +111,21 @@ def _links(words: list[Word], groups: list[Group]) -> np.ndarray:
             if previous >= 0:
                 probes.setdefault(f"{words[previous].key} {word.key}", []).extend((previous, q))
             previous = q
-    names = {name: row for row, name in enumerate(probes)}
-    found = np.zeros((len(names), sum(len(group.items) for group in groups)), np.uint16)
-    start = 0
-    for group in groups:
-        stop = start + len(group.items)
-        for name in names.keys() & group.index.keys():
-            found[names[name], start:stop] = group.index[name]
-        start = stop
-    links = np.zeros((len(words), start), np.uint16)
-    rows = [names[name] for name, positions in probes.items() for _ in positions]
-    np.bitwise_or.at(links, np.array([q for qs in probes.values() for q in qs], int), found[rows])
+    found = np.concatenate([g.bits.take(list(map(g.index.get, probes, repeat(0))), 0) for g in groups], 1)
+    links = np.zeros((len(words), found.shape[1]), np.uint16)
+    for bits, positions in compress(zip(found, probes.values(), strict=True), found.max(1).tolist()):
+        for q in positions:
+            links[q] |= bits
     return np.ascontiguousarray(links.T)
 
 
 def _overlaps(links: np.ndarray, weights: np.ndarray, ages: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """How much of the question each kind of link covers, and how far behind its best rival the item is."""
-    hits = (links[None] & _OVERLAPS[:, None, None] > 0).astype(np.float32)
-    own, earlier = weights * (ages == 0), weights * (ages > 0) / np.maximum(ages, 1)
+    hits = (links & _OVERLAPS[:, None, None]).astype(bool).astype(np.float32)
+    own, earlier = weights * (ages == 0), weights * (ages > 0) / np.maximum(ages, 1, dtype=np.float32)
     telling = own * (1 - hits[-1].mean(axis=0)) ** 2  # a word that matches everything tells nothing
     scales = np.stack([w / (w.sum() + 0.3) for w in (own, earlier, telling)], axis=1)
-    shares = (hits @ scales).transpose(2, 1, 0)
+    shares = (hits.reshape(-1, len(scales)) @ scales).reshape(*hits.shape[:2], -1).T
     best = np.zeros_like(shares[0])
     for rivals in (kinds <= Kind.ROW, kinds > Kind.ROW):
         if rivals.any():
@@ -131,52 +133,50 @@ def _overlaps(links: np.ndarray, weights: np.ndarray, ages: np.ndarray, kinds: n
     return np.concatenate([*(shares * 2), np.exp((shares[0] - best) * 12)], axis=1)
 
 
-def _segments(query: Query, items: list[Item]) -> tuple[list[list[Word]], np.ndarray]:
+def _segments(query: Query, items: list[Item]) -> tuple[list[Segment], np.ndarray]:
     view = query.view
-    segments: list[list[Word]] = [[Word("<pad>", "")]]
+    segments = [view.lexicon.segment("padding", [PADDING])]
     known: dict[tuple[str, int], tuple[int, int]] = {}
     length = 1
 
-    def place(name: tuple[str, int], words: list[Word]) -> tuple[int, int]:
+    def place(name: tuple[str, int], words: list[Word], limit: int | None = None) -> tuple[int, int]:
         nonlocal length
-        if name not in known:
-            known[name] = (len(segments), length) if words else (-1, -1)
-            if words:
-                segments.append(words)
-                length += len(words)
+        known[name] = (len(segments), length) if words else (-1, -1)
+        if words:
+            segments.append(view.lexicon.segment(name, words[:limit]))
+            length += len(segments[-1].words)
         return known[name]
 
-    anchors = []
+    anchors: list[int] = []
     for item in items:
         word = first = second = -1
         if item.sentence >= 0:
-            first, start = place(("sentence", item.sentence), view.sentences[item.sentence])
+            first, start = known.get(name := ("sentence", item.sentence)) or place(
+                name, view.sentences[name[1]]
+            )
             word = start + item.position if item.position >= 0 else -1
         if item.row >= 0:
-            first = place(("label", item.row), view.table.labels[item.row][:MAX_LABEL_WORDS])[0]
-            column = max(item.column, 0)
-            second = place(("header", column), view.table.headers[column][:MAX_LABEL_WORDS])[0]
-        anchors.append((word, first, second))
-    return segments, np.array(anchors, np.int32)
+            label, header = ("label", item.row), ("header", max(item.column, 0))
+            first = (known.get(label) or place(label, view.table.labels[label[1]], MAX_LABEL_WORDS))[0]
+            second = (known.get(header) or place(header, view.table.headers[header[1]], MAX_LABEL_WORDS))[0]
+        anchors += word, first, second
+    return segments, np.array(anchors, np.int32).reshape(-1, 3)
 
 
-def _stream_flags(words: list[Word], ages: list[int], stream: list[Word]) -> np.ndarray:
-    bits: dict[str, int] = {}
+def _stream_flags(words: list[Word], ages: list[int], lexicon: Lexicon) -> np.ndarray:
+    """For each word of the lexicon."""
+    flags = bytearray(len(lexicon.words))
     for word, age in zip(words, ages, strict=True):
         if word.key:
-            bits[word.key] = bits.get(word.key, 0) | (2 if age else 9 if word.form == "<year>" else 1)
-    near = {loose(word.key) for word in words if word.key and not word.literal}
-    for key in {word.key for word in stream}:
-        if key and loose(key) in near:
-            bits[key] = bits.get(key, 0) | 4
-    return np.array([bits.get(word.key, 0) for word in stream], np.uint8)
+            for code in lexicon.by_loose_key.get(loose(word.key), ()):
+                if lexicon.words[code].key == word.key:
+                    flags[code] |= 2 if age else 9 if word.form == "<year>" else 1
+                flags[code] |= 0 if word.literal else 4
+    return np.frombuffer(flags, np.uint8)
 
 
-def _coverage(
-    stream: list[Word], flags: np.ndarray, lengths: np.ndarray, anchors: np.ndarray, vocabulary: Vocabulary
-) -> np.ndarray:
+def _coverage(weights: np.ndarray, flags: np.ndarray, lengths: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """How much of the item's label and header the conversation names, and whether that is all of it."""
-    weights = np.array([vocabulary.weight(word.key) for word in stream], np.float32)
     starts = np.cumsum(lengths) - lengths
     total, named = np.add.reduceat(weights, starts), np.add.reduceat(weights * (flags > 0), starts)
     share = np.append(named / (total + 1e-6), 0)[anchors[:, 1:]]

@@ -1,78 +1,24 @@
 """The program generator: an encoder, and a decoder that points at operations and operands."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from finreason.models.batch import Batch, collate, pad
+from finreason.models.batch import RELATIONS, Batch
 from finreason.models.choices import FIRST_ITEM, FORMS
-from finreason.models.encoder import CompactText, Dropout, Encoder, EncoderSettings
-from finreason.models.features import Inputs
+from finreason.models.design import EncoderSettings
+from finreason.models.encoder import CompactText, Dropout, Encoder, on_device
 from finreason.models.items import Link
-from finreason.models.prefix_features import (
-    ACTION_FEATURES,
-    PREFIX_FEATURES,
-    action_features,
-    allowed_actions,
-    prefix_features,
-)
+from finreason.models.prefix_features import ACTION_FEATURES, PREFIX_FEATURES, Situation, situation_of
 from finreason.models.pretrained import PretrainedText
+from finreason.models.problem import Problem
+from finreason.models.runtime.encoder import Encoded
+from finreason.models.runtime.layers import FORBIDDEN, Weights
+from finreason.models.runtime.pointer import Pointer
 from finreason.models.vocabulary import Vocabulary
-from finreason.program.grammar import END, FIRST_OPERAND
-
-FORBIDDEN = -1e4
-
-
-@dataclass
-class Problem:
-    """A batch of queries, with the operands on offer: the same for every member of an ensemble."""
-
-    batch: Batch
-    options: Tensor  # [B, options, 3]
-
-    @classmethod
-    def of(cls, inputs: Sequence[Inputs], tables: Sequence[np.ndarray], device: torch.device) -> "Problem":
-        return cls(collate(inputs, device), torch.from_numpy(pad(tables, -1)).to(device))
-
-    def narrowed(self, rows: list[int]) -> "Problem":
-        """Some of the queries, for decoding only: what the encoder alone reads is left as it is."""
-        batch, links = self.batch, self.batch.links
-        batch = replace(
-            batch,
-            word_mask=batch.word_mask[rows],
-            item_mask=batch.item_mask[rows],
-            relations=batch.relations[:, rows],
-            links=replace(links, weights=links.weights[rows], routes=links.routes[rows]),
-        )
-        return Problem(batch, self.options[rows])
-
-    def situation(self, prefixes: Tensor) -> "Situation":
-        return Situation(
-            prefix_features(prefixes),
-            action_features(prefixes, self.options, self.batch.relations),
-            allowed_actions(prefixes, self.options),
-        )
-
-
-class Situation(NamedTuple):
-    """[B, T] prefixes: the positions of one program in training, or a beam's rivals in search."""
-
-    prefix: Tensor
-    actions: Tensor
-    allowed: Tensor
-
-
-class Memory(NamedTuple):
-    question: Tensor
-    summary: Tensor
-    items: Tensor
-    keys: Tensor  # [B, actions, width]
-    owners: Tensor  # [B, offered items] the item behind each
+from finreason.program.grammar import END
 
 
 class Generator(nn.Module):
@@ -99,51 +45,54 @@ class Generator(nn.Module):
     def device(self) -> torch.device:
         return self.fixed.device
 
-    def encode(self, problem: Problem) -> Memory:
-        question, summary, items = self.encoder(problem.batch)
-        offered = problem.options[:, FIRST_ITEM - FIRST_OPERAND :].long().clamp(min=0)
-        owners = offered[..., 0]
-        keys = items.take_along_dim(owners[..., None], 1) + nn.functional.embedding(
-            offered[..., 1], self.forms
-        )
-        weights = self.used(items).masked_fill(~problem.batch.item_mask[..., None], FORBIDDEN).softmax(1)
-        summary = self.begin(torch.cat([summary, (weights * items).sum(1)], -1))
-        return Memory(
-            question, summary, items, torch.cat([self.fixed.expand(len(keys), -1, -1), keys], 1), owners
-        )
+    def pointer(self) -> Pointer:
+        """For search and sampling, with the weights as they are now. The encoder runs on its own device."""
 
-    def feed(self, memory: Memory, previous: Tensor, situation: Situation) -> Tensor:
-        """The recurrence's input after the action `previous`, which is `END` at the start."""
-        picked = memory.keys.take_along_dim(previous[..., None], 1)
-        return self.read(torch.cat([picked, situation.prefix], -1)) + memory.summary[:, None]
+        @torch.no_grad()
+        def encode(batch: Batch) -> Encoded:
+            question, summary, items = map(_array, self.encoder(on_device(batch, self.device)))
+            return question, summary, items
 
-    def score(self, problem: Problem, memory: Memory, states: Tensor, situation: Situation) -> Tensor:
-        """Log-probabilities of the next action, [B, T, actions]."""
-        batch, width = problem.batch, states.size(-1)
+        own = {name: _array(w) for name, w in self.named_parameters() if not name.startswith("encoder.")}
+        return Pointer(Weights(own), encode)
+
+    def forward(self, problem: Problem, prefixes: np.ndarray, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """Log-probabilities along the programs `actions`, and the logit that each item is used."""
+        (count, length), batch = actions.shape, on_device(problem.batch, self.device)
+        found = situation_of(prefixes.reshape(count * length, -1), problem, np.arange(count).repeat(length))
+        situation = Situation(
+            *(torch.from_numpy(a).to(self.device).unflatten(0, (count, length)) for a in found)
+        )
+        owners, forms = torch.from_numpy(problem.offered).to(self.device).unbind(-1)
+
+        question, summary, items = self.encoder(batch)
+        used, width = self.used(items), items.size(-1)
+        weights = used.masked_fill(~batch.item_mask[..., None], FORBIDDEN).softmax(1)
+        summary = self.begin(torch.cat([summary, (weights * items).sum(1)], -1))[:, None]
+        keys = items.take_along_dim(owners[..., None], 1) + nn.functional.embedding(forms, self.forms)
+        previous = nn.functional.pad(actions[:, :-1], (1, 0), value=END)
+        picked = torch.cat([self.fixed.expand(count, -1, -1), keys], 1).take_along_dim(previous[..., None], 1)
+        states = self.recurrence(self.read(torch.cat([picked, situation.prefix], -1)) + summary)[0]
+
         looks = self.look(states).unflatten(-1, (3, width)) * width**-0.5
-        on_words = looks[:, :, :2].flatten(1, 2) @ memory.question.transpose(1, 2) * 4
+        on_words = looks[:, :, :2].flatten(1, 2) @ question.transpose(1, 2) * 4
         on_words = on_words.masked_fill(~batch.word_mask[:, None], FORBIDDEN).softmax(-1)
-        on_items = looks[:, :, 2] @ memory.items.transpose(1, 2)
+        on_items = looks[:, :, 2] @ items.transpose(1, 2)
         on_items = on_items.masked_fill(~batch.item_mask[:, None], FORBIDDEN).softmax(-1)
-        heard = (on_words @ memory.question).reshape(*states.shape[:2], -1)
-        seen = [states, heard, on_items @ memory.items, memory.summary[:, None].expand_as(states)]
-        query, by_feature, by_link, fixed = self.point(self.think(torch.cat(seen, -1))).split(
-            [width, ACTION_FEATURES, 2 * len(Link), FIRST_ITEM], -1
+        heard = (on_words @ question).reshape(count, length, -1)
+        seen = [states, heard, on_items @ items, summary.expand_as(states)]
+        query, by_relation, by_flag, by_link, fixed = self.point(self.think(torch.cat(seen, -1))).split(
+            [width, 2 * RELATIONS, ACTION_FEATURES - 2 * RELATIONS, 2 * len(Link), FIRST_ITEM], -1
         )
         # An item scores for its links to the very words that the decoder is attending to.
         wanted = on_words.unflatten(1, (-1, 2)).transpose(2, 3) @ by_link.unflatten(-1, (2, -1))
         wanted = wanted.flatten(2).take_along_dim(batch.links.routes[:, None], 2)
-        linked = 3 * wanted @ batch.links.weights.transpose(1, 2)
-        linked = linked.take_along_dim(memory.owners[:, None], 2)
-        pointed = query @ memory.keys[:, FIRST_ITEM:].transpose(1, 2) * 2 * width**-0.5
-        scores = (
-            torch.cat([fixed, pointed + linked], -1) + (by_feature[:, :, None] @ situation.actions)[:, :, 0]
-        )
-        return scores.float().masked_fill(~situation.allowed, FORBIDDEN).log_softmax(-1)
+        by_item = 3 * wanted @ batch.links.weights.transpose(1, 2)
+        by_item = by_item + (by_relation[:, :, None] @ situation.related)[:, :, 0]
+        offered = query @ keys.transpose(1, 2) * 2 * width**-0.5 + by_item.take_along_dim(owners[:, None], 2)
+        scores = torch.cat([fixed, offered], -1) + (by_flag[:, :, None] @ situation.flags)[:, :, 0]
+        return scores.float().masked_fill(~situation.allowed, FORBIDDEN).log_softmax(-1), used[..., 0]
 
-    def forward(self, problem: Problem, prefixes: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """Log-probabilities along the programs `actions`, and the logit that each item is used."""
-        memory, situation = self.encode(problem), problem.situation(prefixes)
-        previous = nn.functional.pad(actions[:, :-1], (1, 0), value=END)
-        states = self.recurrence(self.feed(memory, previous, situation))[0]
-        return self.score(problem, memory, states, situation), self.used(memory.items)[..., 0]
+
+def _array(values: Tensor) -> np.ndarray:
+    return values.detach().float().cpu().numpy()

@@ -37,6 +37,7 @@ class Link(IntFlag):
     OWN = auto()  # belongs to the earlier question that the item answered
 
 
+_LOOSE = int(Link.LOOSE)
 Keys = dict[str, int]  # a word's key, loose key or pair -> its Link bits
 
 TRAITS = (
@@ -65,15 +66,18 @@ class Item:
 
 def link(keys: Keys, words: list[Word], bit: Link, pair: Link | None = None, loosely: bool = False) -> Keys:
     """Add `words` to `keys` under `bit`, and return `keys`."""
-    content = [word.key for word in words if word.key]
-    entries = [(bit.value, content)]
+    content, known = [word.key for word in words if word.key], keys.get
+    value = int(bit)
+    for name in content:
+        keys[name] = known(name, 0) | value
     if loosely:
-        entries.append((Link.LOOSE.value, [near for key in content if (near := loose(key)) != key]))
-    if pair:
-        entries.append((pair.value, [f"{first} {second}" for first, second in pairwise(content)]))
-    for value, names in entries:
-        for name in names:
-            keys[name] = keys.get(name, 0) | value
+        for key, name in zip(content, map(loose, content), strict=True):
+            if name != key:
+                keys[name] = known(name, 0) | _LOOSE
+    if pair is not None:
+        value = int(pair)
+        for name in map(" ".join, pairwise(content)):
+            keys[name] = known(name, 0) | value
     return keys
 
 

@@ -1,14 +1,15 @@
 """Everything about a page that does not depend on the question, worked out once."""
 
-from array import array
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, count
 
 import numpy as np
 
 from finreason.data.records import Page
 from finreason.models.items import TRAITS, Item, Kind, Link, dated, link, number_traits
+from finreason.models.lexicon import Lexicon
 from finreason.models.sentence_years import number_years
 from finreason.models.table_view import TableView
 from finreason.models.words import Word, split_words, years_of
@@ -19,23 +20,30 @@ _TRAIT_INDEX = {name: index for index, name in enumerate(TRAITS)}
 
 
 class Group:
-    """Items, with their traits as a matrix and their keys as an index from key to link bits."""
+    """Items, with their traits as a matrix and their keys as an index into a matrix of link bits."""
 
     def __init__(self, items: list[Item]) -> None:
         self.items = items
+        traits, keys = [item.traits for item in items], [item.keys for item in items]
         self.traits = np.zeros((len(items), len(TRAITS)), np.float16)
-        self.index: dict[str, array[int]] = {}
-        for i, item in enumerate(items):
-            row = [0.0] * len(TRAITS)
-            row[item.kind] = 1.0
-            for name, value in item.traits.items():
-                row[_TRAIT_INDEX[name]] = value
-            self.traits[i] = row
-            for key, bits in item.keys.items():
-                if key not in self.index:
-                    self.index[key] = array("H", bytes(2 * len(items)))
-                self.index[key][i] = bits
+        self.traits[_entries(traits, _TRAIT_INDEX)] = _values(traits, np.float32)
+        self.traits[np.arange(len(items)), [int(item.kind) for item in items]] = 1
+        self.index = dict(zip(dict.fromkeys(chain.from_iterable(keys)), count(1)))
+        self.bits = np.zeros((len(self.index) + 1, len(items)), np.uint16)  # row 0 is for any other key
+        self.bits.T[_entries(keys, self.index)] = _values(keys, np.uint16)
+        for item in items:
             item.traits, item.keys = {}, {}  # held once, here
+
+
+def _entries(
+    mappings: Sequence[Mapping[str, float]], columns: dict[str, int]
+) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.arange(len(mappings)).repeat([len(mapping) for mapping in mappings] or 0)
+    return rows, np.fromiter(map(columns.__getitem__, chain.from_iterable(mappings)), np.intp, len(rows))
+
+
+def _values(mappings: Sequence[Mapping[str, float]], kind: type) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(mapping.values() for mapping in mappings), kind)
 
 
 class PageView:
@@ -54,6 +62,10 @@ class PageView:
         """The rows, then the sentences."""
         rows = map(self.table.row_item, range(self.table.height))
         return Group([*rows, *map(self._sentence, range(len(self.sentences)))])
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon([*self.sentences, *self.table.labels, *self.table.headers])
 
     def fact_name(self, index: int) -> str:
         rows = self.table.height
@@ -87,6 +99,9 @@ class PageView:
     @cached_property
     def value_counts(self) -> Counter[float]:
         return Counter(value for values in self.fact_values for value in values)
+
+    def operands(self, fact: int) -> Group:
+        return self.cells(fact) if fact < self.table.height else self.mentions(fact - self.table.height)
 
     def cells(self, row: int) -> Group:
         if row not in self._cells:

@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from finreason.models.batch import RELATIONS
+from finreason.models.batch import RELATIONS, Array
 from finreason.models.choices import FIRST_ITEM, WHOLE_ROW, Choices
+from finreason.models.problem import Problem
 from finreason.program.grammar import (
     ACTION_OF,
     FIRST_OPERAND,
@@ -22,15 +22,16 @@ from finreason.program.grammar import (
 
 _SIZES = (0.001, 0.02, 0.5, 1.0, 2.0, 20.0, 1000.0, 1e6)
 _PICKS = 4
-# One row of numbers for each prefix, so that a whole batch of them becomes one tensor.
+# One row of numbers for each prefix, so that a whole batch of them becomes one array.
 _OP, _SIZE, _STEPS, _HAS_LEFT, _NEGATIVE, _ON_PAGE, _LOOSE, _LEFT_VALUE, _LAST_LEFT, _LAST_RIGHT, _UNUSED = (
     range(11)
 )
 _PICKED = slice(_UNUSED + 1, _UNUSED + 1 + _PICKS)
 _VALUES = slice(_PICKED.stop, _PICKED.stop + MAX_STEPS)
 _ALLOWED = slice(_VALUES.stop, None)
-_ONE_HOT = (LOOKUP + 2, len(_SIZES) + 2, MAX_STEPS + 1)
-PREFIX_FEATURES = sum(_ONE_HOT) + 4
+_ONE_HOT = {_OP: LOOKUP + 2, _SIZE: len(_SIZES) + 2, _STEPS: MAX_STEPS + 1}
+_ON_NUMBERS = np.array([not operation.on_row for operation in OPERATIONS])
+PREFIX_FEATURES = sum(_ONE_HOT.values()) + 4
 ACTION_FEATURES = 2 * RELATIONS + 7 + 10
 
 
@@ -61,68 +62,71 @@ def stack(rows: list[list[float]]) -> np.ndarray:
     return np.array(rows, np.float32)
 
 
-def prefix_features(prefixes: Tensor) -> Tensor:
-    """[B, T, PREFIX_FEATURES]"""
-    codes = [
-        torch.nn.functional.one_hot(prefixes[..., column].long(), size)
-        for column, size in zip((_OP, _SIZE, _STEPS), _ONE_HOT, strict=True)
-    ]
-    return torch.cat([*codes, prefixes[..., _HAS_LEFT : _LOOSE + 1]], -1)
+class Situation(NamedTuple):
+    """Of N prefixes: the positions of programs in training, or the live hypotheses in search."""
+
+    prefix: Array  # [N, PREFIX_FEATURES]
+    related: Array  # [N, 2 * RELATIONS, items] how each item stands to the last two picks
+    flags: Array  # [N, the other ACTION_FEATURES, actions]
+    allowed: Array  # [N, actions]
 
 
-def allowed_actions(prefixes: Tensor, options: Tensor) -> Tensor:
-    """[B, T, actions]. `options` is the padded `Choices.table`, in which padding has form -1."""
-    flags = prefixes[..., _ALLOWED] > 0
-    form = options[:, None, :, 1]
-    rows = form == WHOLE_ROW
-    fixed = flags[..., :FIRST_OPERAND].clone()
-    fixed[..., :LOOKUP] &= rows.any(-1, keepdim=True) | flags.new_tensor([not o.on_row for o in OPERATIONS])
-    return torch.cat([fixed, torch.where(rows, flags[..., -1:], flags[..., -2:-1]) & (form >= 0)], -1)
-
-
-def action_features(prefixes: Tensor, options: Tensor, relations: Tensor) -> Tensor:
-    """[B, T, ACTION_FEATURES, actions]: how an operand stands to earlier picks, and what it would give."""
-    size, count = prefixes.shape[:2]
-    owners = torch.nn.functional.pad(options[..., 0].long(), (FIRST_OPERAND, 0), value=-1)
-    forms = torch.nn.functional.pad(options[..., 1], (FIRST_OPERAND, 0), value=-1)
-    actions = torch.arange(owners.size(1), device=owners.device)
-    picks = prefixes[..., _PICKED].long()
-    picked_items = owners.gather(1, picks.clamp(min=0).flatten(1)).view_as(picks)
-    recent = picked_items[..., :2]
-    batch = torch.arange(size, device=owners.device)[:, None, None]
-    to_items = (relations.permute(1, 2, 0, 3)[batch, recent] * (recent >= 0)[..., None, None]).flatten(1, 3)
-    owned = owners[:, None] == torch.arange(relations.size(-1), device=owners.device)[:, None]
-    related = (to_items @ owned.to(to_items.dtype)).view(size, count, 2 * RELATIONS, -1)
-
-    def column(index: int) -> Tensor:
-        return prefixes[..., index, None]
-
-    step = actions - FIRST_STEP
-    is_step = (step >= 0) & (step < MAX_STEPS)
-    values = torch.cat(
-        [
-            prefixes.new_zeros(size, count, FIRST_STEP),
-            prefixes[..., _VALUES],
-            options[:, None, :, 2].expand(-1, count, -1),
-        ],
-        -1,
+def situation_of(prefixes: np.ndarray, problem: Problem, queries: np.ndarray) -> Situation:
+    """`queries` holds each prefix's place in the batch."""
+    codes = [prefixes[:, column, None] == np.arange(size) for column, size in _ONE_HOT.items()]
+    features = np.concatenate([*codes, prefixes[:, _HAS_LEFT : _LOOSE + 1]], -1, dtype=np.float32)
+    options = np.full((len(prefixes), FIRST_OPERAND + problem.options.shape[1], 3), -1, np.float32)
+    options[:, FIRST_OPERAND:] = problem.options[queries]
+    options[:, :FIRST_STEP, 2], options[:, FIRST_STEP:FIRST_OPERAND, 2] = 0, prefixes[:, _VALUES]
+    picks = prefixes[:, _PICKED].astype(np.int64)
+    recent = options[np.arange(len(picks))[:, None], picks[:, :2].clip(0)]
+    items = recent[..., 0].astype(np.int64)
+    related = problem.batch.relations.transpose(1, 2, 0, 3)[queries[:, None], items]
+    related[items < 0] = 0
+    forms = options[..., 1]
+    flags = [*_history(prefixes, picks, forms == recent[:, :1, 1]), *_outcomes(prefixes, options[..., 2])]
+    return Situation(
+        features,
+        related.reshape(len(picks), 2 * RELATIONS, -1),
+        np.stack(flags, 1, dtype=np.float32),
+        _allowed(prefixes, forms[:, FIRST_OPERAND:]),
     )
-    left, op, has_left = column(_LEFT_VALUE), column(_OP) - 1, column(_HAS_LEFT) > 0
-    ratio = (left / values).nan_to_num(0.0, 1e18, -1e18)
-    result = torch.where(op == ACTION_OF["divide"], ratio, left * values)
-    result = torch.where(op == ACTION_OF["add"], left + values, result)
-    result = torch.where(op == ACTION_OF["subtract"], left - values, result)
-    scale, apart = result.abs(), ratio.abs()
-    history = [
-        actions == picks[..., :1],
-        (actions[:, None] == picks[:, :, None]).any(-1),
-        (forms[:, None] == forms.gather(1, picks[..., 0].clamp(min=0))[..., None]) & (picks[..., :1] >= 0),
-        actions == column(_LAST_LEFT),
-        actions == column(_LAST_RIGHT),
-        is_step & (step == column(_STEPS) - 1),
-        is_step & (column(_UNUSED).long() >> step.clamp(0, MAX_STEPS) & 1 > 0),
+
+
+def _allowed(prefixes: np.ndarray, forms: np.ndarray) -> np.ndarray:
+    flags, rows = prefixes[:, _ALLOWED] > 0, forms == WHOLE_ROW
+    flags[:, :LOOKUP] &= rows.any(-1, keepdims=True) | _ON_NUMBERS
+    operands = np.where(rows, flags[:, -1:], flags[:, -2:-1]) & (forms >= 0)
+    return np.concatenate([flags[:, :FIRST_OPERAND], operands], -1)
+
+
+def _history(prefixes: np.ndarray, picks: np.ndarray, same_form: np.ndarray) -> list[np.ndarray]:
+    """How each action stands to the program so far."""
+    actions = np.arange(same_form.shape[1])
+    step = actions - FIRST_STEP
+    is_step, picked = (step >= 0) & (step < MAX_STEPS), actions == picks[..., None]
+    return [
+        picked[:, 0],
+        picked.any(1),
+        same_form & (picks[:, :1] >= 0),
+        actions == prefixes[:, _LAST_LEFT, None],
+        actions == prefixes[:, _LAST_RIGHT, None],
+        is_step & (step == prefixes[:, _STEPS, None] - 1),
+        is_step & (prefixes[:, _UNUSED, None].astype(np.int64) >> step.clip(0, MAX_STEPS) & 1 > 0),
     ]
-    outcome = [
+
+
+def _outcomes(prefixes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """What the step would come to, with each action as its right operand."""
+    left, op = prefixes[:, _LEFT_VALUE, None], prefixes[:, _OP, None] - 1
+    with np.errstate(all="ignore"):
+        ratio = left / values
+    ratio[np.isnan(ratio)] = 0
+    result = np.where(op == ACTION_OF["divide"], ratio, left * values)
+    result = np.where(op == ACTION_OF["add"], left + values, result)
+    result = np.where(op == ACTION_OF["subtract"], left - values, result)
+    scale, apart = np.abs(result), np.abs(ratio)
+    outcomes = [
         result < 0,
         scale < 0.002,
         scale < 1,
@@ -134,5 +138,4 @@ def action_features(prefixes: Tensor, options: Tensor, relations: Tensor) -> Ten
         (apart > 0.05) & (apart < 20),
         ratio < 0,
     ]
-    flags = torch.stack([*history, *(flag & has_left for flag in outcome)], 2)
-    return torch.cat([related, flags.to(related.dtype)], 2)
+    return np.array(outcomes) & (prefixes[:, _HAS_LEFT, None] > 0)

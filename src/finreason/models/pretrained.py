@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from finreason.errors import InputError
 from finreason.models.batch import Batch
-from finreason.models.encoder import EncoderSettings
+from finreason.models.design import EncoderSettings
 from finreason.models.features import STREAM_FEATURES, WORD_FEATURES
 
 

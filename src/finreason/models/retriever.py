@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from finreason.models.batch import collate
-from finreason.models.encoder import CompactText, Encoder, EncoderSettings
+from finreason.models.design import EncoderSettings
+from finreason.models.encoder import CompactText, Encoder, on_device
 from finreason.models.features import Inputs, featurize
 from finreason.models.pretrained import Backbone
 from finreason.models.query import Query
@@ -29,8 +30,11 @@ class CompactRetriever(nn.Module):
         return featurize(query, [query.view.facts], self.vocabulary)
 
     def forward(self, inputs: Sequence[Inputs], chosen: Sequence[Sequence[int]]) -> list[Tensor]:
-        scores = self.head(self.encoder(collate(inputs, self.head.weight.device))[2])[..., 0]
+        scores = self.head(self.encoder(on_device(collate(inputs), self.head.weight.device))[2])[..., 0]
         return [row[list(facts)] for row, facts in zip(scores, chosen, strict=True)]
+
+    def score(self, prepared: Sequence[Inputs]) -> list[np.ndarray]:
+        return _every_fact(self, prepared, [len(inputs.values) for inputs in prepared])
 
 
 class CrossEncoder(nn.Module):
@@ -59,24 +63,17 @@ class CrossEncoder(nn.Module):
         ]
         return list(torch.cat(scores).split([len(facts) for facts in chosen]))
 
+    def score(self, prepared: Sequence[Query]) -> list[np.ndarray]:
+        return _every_fact(self, prepared, [query.view.fact_count for query in prepared])
+
+
+@torch.no_grad()
+def _every_fact(model: nn.Module, prepared: Sequence[Any], counts: list[int]) -> list[np.ndarray]:
+    return [scores.float().cpu().numpy() for scores in model(prepared, list(map(range, counts)))]
+
 
 Retriever = CompactRetriever | CrossEncoder
 
 
 def make_retriever(settings: EncoderSettings, vocabulary: Vocabulary, saved: Path | None = None) -> Retriever:
     return CrossEncoder(settings, saved) if settings.pretrained else CompactRetriever(settings, vocabulary)
-
-
-@torch.no_grad()
-def score_facts(retrievers: Sequence[Retriever], queries: Sequence[Query]) -> list[np.ndarray]:
-    """Each fact's score, averaged over an ensemble of retrievers of one design."""
-    counts = [query.view.fact_count for query in queries]
-    order = sorted((i for i, count in enumerate(counts) if count), key=counts.__getitem__)
-    scores = [np.zeros(0, np.float32) for _ in queries]
-    for start in range(0, len(order), 32):
-        part = order[start : start + 32]
-        inputs: list[Any] = [retrievers[0].prepare(queries[i]) for i in part]
-        results = [retriever(inputs, [range(counts[i]) for i in part]) for retriever in retrievers]
-        for i, *members in zip(part, *results, strict=True):
-            scores[i] = torch.stack(members).float().mean(0).cpu().numpy()
-    return scores

@@ -1,6 +1,5 @@
-"""An ensemble of retrievers or generators as a folder: JSON and safetensors, no pickle."""
+"""The torch modules of an ensemble, to and from a folder of safetensors."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
@@ -8,33 +7,15 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import nn
 
-from finreason.config import build
 from finreason.errors import InputError
-from finreason.files import read_json, write_json
-from finreason.models.choices import Reading
-from finreason.models.encoder import EncoderSettings
+from finreason.models.design import Design, member_file
 from finreason.models.generator import Generator
 from finreason.models.pretrained import Backbone
 from finreason.models.retriever import Retriever, make_retriever
-from finreason.models.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
-class Design:
-    """All that is needed to build the networks again."""
-
-    encoder: EncoderSettings
-    members: int
-    vocabulary: Vocabulary
-    reading: Reading | None = None  # a generator's
-
-
-def save_design(folder: Path, design: Design) -> None:
-    write_json(folder / "design.json", asdict(design))
-
-
-def load_design(folder: Path) -> Design:
-    return build(Design, read_json(folder / "design.json"), str(folder / "design.json"))
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def save_member(folder: Path, member: int, model: nn.Module) -> None:
@@ -43,14 +24,14 @@ def save_member(folder: Path, member: int, model: nn.Module) -> None:
         name: (weight.half() if weight.is_floating_point() else weight).cpu().contiguous()
         for name, weight in model.state_dict().items()
     }
-    (folder / f"member-{member}.safetensors").write_bytes(save(weights))
+    member_file(folder, member).write_bytes(save(weights))
     for part in model.modules():
         if isinstance(part, Backbone) and member == 0:
             part.save_description(folder / "encoder")
 
 
 def load_member(folder: Path, member: int, model: nn.Module, device: torch.device | None = None) -> None:
-    path = folder / f"member-{member}.safetensors"
+    path = member_file(folder, member)
     try:
         model.load_state_dict(load_file(path))
     except (OSError, RuntimeError, SafetensorError) as error:
@@ -58,14 +39,12 @@ def load_member(folder: Path, member: int, model: nn.Module, device: torch.devic
     model.to(device).eval()
 
 
-def load_retrievers(folder: Path, device: torch.device | None = None) -> list[Retriever]:
-    design = load_design(folder)
-    models = [
-        make_retriever(design.encoder, design.vocabulary, folder / "encoder") for _ in range(design.members)
-    ]
-    for member, model in enumerate(models):
-        load_member(folder, member, model, device)
-    return models
+def load_retriever(
+    folder: Path, design: Design, member: int, device: torch.device | None = None
+) -> Retriever:
+    model = make_retriever(design.encoder, design.vocabulary, folder / "encoder")
+    load_member(folder, member, model, device)
+    return model
 
 
 def load_generator(

@@ -104,9 +104,10 @@ class TableView:
         return Item(Kind.ROW, traits, dated(keys, year), row=r, year=year)
 
     def cells(self, r: int) -> list[Item]:
-        return [item for c in range(min(len(self._table[r]), MAX_COLUMNS)) for item in self._cell(r, c)]
+        keys = self._row_keys(r)
+        return [item for c in range(min(len(self._table[r]), MAX_COLUMNS)) for item in self._cell(r, c, keys)]
 
-    def _cell(self, r: int, c: int) -> list[Item]:
+    def _cell(self, r: int, c: int, row_keys: dict[str, int]) -> list[Item]:
         words = self.grid[r][c]
         numbers = _amounts(words)[:3]
         if not numbers and c and r >= self.depth and self._table[r][c].strip() not in _DASHES:
@@ -116,7 +117,7 @@ class TableView:
         year = (
             (self._column_years[c] if c else []) or years_of(self.labels[r]) or self._column_years[0] or [0]
         )
-        keys = dated(merged(self._row_keys(r), self._header_keys[c]), year[-1])
+        keys = dated(merged(row_keys, self._header_keys[c]), year[-1])
         forms = {word.form for word in words}
         shared = self._row_traits(r, year[-1]) | {
             "column_0": c == 0,

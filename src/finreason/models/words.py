@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from finreason.data.mangled import MONTHS, unmangled
@@ -109,7 +110,7 @@ def split_words(text: str) -> list[Word]:
     words: list[Word] = []
     position = 0
     for number in find_numbers(text):
-        words += (word for part in _WORD.findall(text, position, number.start) for word in _plain(part))
+        words += chain.from_iterable(map(_plain, _WORD.findall(text, position, number.start)))
         position = number.end
         before = words[-1].form if words else ","
         if number.text.endswith("%"):
@@ -121,7 +122,8 @@ def split_words(text: str) -> list[Word]:
         else:
             form = "<num>"
         words.append(Word(form, number.text.lstrip("-").rstrip("%"), number.text, number.value))
-    return words + [word for part in _WORD.findall(text, position) for word in _plain(part)]
+    words += chain.from_iterable(map(_plain, _WORD.findall(text, position)))
+    return words
 
 
 def years_of(words: list[Word]) -> list[int]:

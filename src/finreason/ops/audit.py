@@ -67,10 +67,10 @@ def _evidence(logged: LoggedAnswer, report: Report) -> Check:
 def _model(logged: LoggedAnswer, report: Report) -> Check:
     if logged.channel not in ("serve", "ask"):
         return Check("model", None, f"the answer came from `{logged.channel}`, so it is not asked again")
-    from finreason.answering import Answerer
+    from finreason.answering import load
 
     try:
-        answerer = Answerer.load(resolve_model(logged.model_version).folder)
+        answerer = load(resolve_model(logged.model_version).folder)
     except FinreasonError as error:
         return Check("model", None, f"cannot be loaded: {error}")
     if logged.fingerprint not in ("", answerer.manifest["fingerprint"]):

@@ -19,13 +19,17 @@ class GateSettings:
     margin: float = 0.02  # the accuracy that the other sources may lose beside a new or changed one
     slice_alpha: float = 0.025  # the chance of calling some slice of an equal model worse
     max_latency_ms: float = 2000.0  # for one question, at the 95th percentile
+    max_calc_latency_ms: float = 20_000.0  # the same for ArthModel
     approval: bool = False  # the promotion DAG waits for a person
 
     def __post_init__(self) -> None:
         require(0 < self.alpha < 0.5, "alpha must be above 0 and below 0.5")
         require(0 < self.slice_alpha < 0.5, "slice_alpha must be above 0 and below 0.5")
         require(0 <= self.margin < 1, "margin is a share: 0.02 is 2 points")
-        require(self.max_latency_ms > 0, "max_latency_ms must be above 0")
+        require(
+            min(self.max_latency_ms, self.max_calc_latency_ms) > 0,
+            "max_latency_ms and max_calc_latency_ms must be above 0",
+        )
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
 """The project folder: its parameters, and where the pipeline keeps each thing."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from finreason.config import read_yaml
+from finreason.config import build, read_yaml
 from finreason.data.fetch import data_choice
 from finreason.errors import InputError
-from finreason.files import write_text
+from finreason.files import read_bytes, write_text
 
 FORMAT_VERSION = 1
+T = TypeVar("T")
 
 # Relative to the project folder, as in dvc.yaml.
 PARAMS = Path("params.yaml")
@@ -26,11 +28,29 @@ EVALUATION = Path("reports/evaluation")
 RESULTS = EVALUATION / "results.jsonl"
 REGISTRATION = Path("reports/registration.json")
 STAGE_ERROR = Path(".dvc/tmp/stage-error.json")
+ARITH_PLAN = Path("data/arith/plan")
+ARITH_SETS = Path("data/arith/sets")
+ARITH_VALIDATION = Path("reports/arith/validation")
+ARITH_MODULE = MODELS / "arith/module"
+ARITH_BUNDLE = MODELS / "arith/bundle"
+ARITH_EVALUATION = Path("reports/arith/evaluation")
+ARITH_RESULTS = ARITH_EVALUATION / "results.jsonl"
+ARITH_REGISTRATION = Path("reports/arith/registration/version.json")
 
 DATA_STAGES = ("fetch", "validate", "curriculum")
 TRAINING_STAGES = ("retriever", "generator", "consistency")
 MODEL_STAGES = (*TRAINING_STAGES, "bundle", "evaluate")
 STAGES = (*DATA_STAGES, *MODEL_STAGES, "register")
+# While ArthModel is switched off, each of its stages leaves this folder empty.
+ARITH_OUTPUTS = {
+    "arith_data": ARITH_SETS,
+    "arith_validate": ARITH_VALIDATION,
+    "arith_module": ARITH_MODULE,
+    "arith_adapters": ARITH_BUNDLE,
+    "arith_evaluate": ARITH_EVALUATION,
+    "arith_register": ARITH_REGISTRATION.parent,
+}
+ARITH_STAGES = ("arith_plan", *ARITH_OUTPUTS)
 
 QUIET_LIBRARIES = {
     "DO_NOT_TRACK": "1",
@@ -67,6 +87,29 @@ def read_profile(path: Path) -> dict[str, Any]:
     """The chosen profile's settings, with its name under `profile`."""
     params = read_params(path)
     return {**params["profiles"][params["profile"]], "profile": params["profile"]}
+
+
+def settings_of(kind: type[T], section: str, profile: dict[str, Any]) -> T:
+    """`section` may be dotted. One that is left out has its defaults."""
+    values: Any = profile
+    for key in section.split("."):
+        values = values.get(key, {})
+    return build(kind, values, f"{PARAMS}: profiles.{profile['profile']}.{section}")
+
+
+def trains_arithmodel(path: Path) -> bool:
+    switches = [read_params(path).get("arithmodel", False)]
+    switches.append(flatten(read_profile(path)).get("arithmodel.always", False))
+    if not all(isinstance(switch, bool) for switch in switches):
+        raise InputError(f"{path}: arithmodel, and a profile's arithmodel.always, must be true or false")
+    return any(switches)
+
+
+def set_line(path: Path, key: str, value: str) -> None:
+    """Set a top-level key of params.yaml, and keep the rest of the file as it is."""
+    text = read_bytes(path).decode()
+    changed, count = re.subn(rf"(?m)^{key}:[ \t]*[^\s#]+", lambda _: f"{key}: {value}", text)
+    write_text(path, changed if count else f"{text}\n{key}: {value}\n")
 
 
 def uses_sample(profile: dict[str, Any]) -> bool:

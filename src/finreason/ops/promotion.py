@@ -59,13 +59,14 @@ def move(action: str, version: str, replaced: str | None, reason: str, who: str 
     """Make `version` the champion if `replaced` still is. None if it no longer is."""
     database.create_tables(_METADATA)
     with database.exclusive() as connection, registry.connect() as client:
-        if registry.champion_version() != replaced:
+        if registry.champion_version(registry.family_of(version)) != replaced:
             return None
         made = Move(
             datetime.now(UTC).isoformat(timespec="seconds"), who or _user(), action, version, replaced, reason
         )
         connection.execute(_MOVES.insert().values(format_version=FORMAT_VERSION, **asdict(made)))
-        client.set_registered_model_alias(registry.MODEL_NAME, CHAMPION, version)
+        name, number = registry.address(version)
+        client.set_registered_model_alias(name, CHAMPION, number)
     return made
 
 
@@ -74,7 +75,7 @@ def promote(
 ) -> Verdict | None:
     """Promote if the gate allows. None if the version is the champion already."""
     while True:
-        champion = registry.find(CHAMPION)
+        champion = registry.champion(version.family)
         if champion is not None and champion.number == version.number:
             return None
         verdict = judge(version, champion, settings)
@@ -86,7 +87,7 @@ def promote(
 def promote_unopposed(version: Version) -> Verdict | None:
     """Promote where nothing needs comparing: over no champion, or real data over the sample. Else None."""
     while True:
-        champion = registry.find(CHAMPION)
+        champion = registry.champion(version.family)
         standing = needs_no_comparison(version, champion)
         if standing is None or not standing.passed:
             return None
@@ -108,7 +109,7 @@ def force(version: Version, reason: str) -> Move:
     if not reason.strip():
         raise InputError("forcing a promotion takes a reason: add --reason")
     while True:
-        champion = registry.find(CHAMPION)
+        champion = registry.champion(version.family)
         if champion is not None and champion.number == version.number:
             raise InputError(f"version {version.number} is the champion already")
         _require_usable(version, champion)
@@ -116,12 +117,14 @@ def force(version: Version, reason: str) -> Move:
             return made
 
 
-def rollback(reason: str) -> Move:
+def rollback(reason: str, family: str = registry.APOLLO) -> Move:
     """Undo the latest promotion that has not been undone."""
     while True:
-        champion = registry.find(CHAMPION)
+        champion = registry.champion(family)
         earlier: list[str] = []
         for past in history():
+            if registry.family_of(past.version) != family:
+                continue
             if past.action == "rollback":
                 del earlier[-1:]
             elif past.replaced is not None:

@@ -8,7 +8,7 @@ from typing import Any
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel
 
-from finreason.answering import Answerer
+from finreason.answering import load
 from finreason.data.benchmarks import parse_dataset
 from finreason.data.report import Excerpt, Report
 
@@ -17,7 +17,7 @@ class BundleModel(PythonModel):
     _skip_type_hint_validation = True  # the benchmark reader checks the input, and names what is wrong
 
     def load_context(self, context: Any) -> None:
-        self.answerer = Answerer.load(Path(context.artifacts["bundle"]))
+        self.answerer = load(Path(context.artifacts["bundle"]))
 
     def predict(self, context: Any, model_input: Any, params: Any = None) -> list[dict[str, Any]]:
         """Records in a benchmark's layout, as a list or a data frame, each to `{"id", "answers"}`."""

@@ -13,12 +13,14 @@ from typing import Any
 from finreason.data.records import Record, save_records
 from finreason.evaluation import Result, flat_metrics, save_results, summarise
 from finreason.files import sha256, write_json
-from finreason.models.bundle import PACKAGED, read_manifest
+from finreason.models.bundle import ARITHMODEL, PACKAGED, PROMPTED, kind_of, read_manifest
 from finreason.ops import database, lineage, project, registry, tracking
 from finreason.ops.pages import write_page
 from finreason.ops.registry import Version
 
 _PACKAGE = Path(__file__).parents[1]
+_PRETRAINED = ("peft", "torch", "transformers")
+_EXTRAS = {ARITHMODEL: _PRETRAINED, PROMPTED: ("dspy",)}
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,13 @@ def register(
     tags: dict[str, str] | None = None,
 ) -> Version:
     """Register a bundle, once: the same bundle with the same gate set gives the same version again."""
-    origin = read_manifest(bundle)["lineage"]
+    manifest = read_manifest(bundle)
+    origin, kind = manifest["lineage"], kind_of(manifest)
+    family = registry.ARITHMODEL if kind == ARITHMODEL else registry.APOLLO
+    name = registry.MODEL_NAMES[family]
     tags = {
         "format_version": str(registry.FORMAT_VERSION),
+        "kind": kind,
         "data": "sample" if origin.get("sample") else "real",
         "bundle_sha256": sha256(bundle),
         **{key: str(value) for key, value in project.flatten(origin).items() if key != "sample"},
@@ -55,29 +61,27 @@ def register(
                 for source, figures in summary.items()
             }
         key = tags["key"] = lineage.digest([tags["bundle_sha256"], tags.get("sha256.dev")])
-        if known := _registered(key):
+        if known := _registered(family, key):
             return known
         with tracking.tracked("model", key, params or {}, tags) as run, registry.connect() as client:
-            _save_model(bundle, files / "model", Path(scratch))
+            _save_model(bundle, kind, files / "model", Path(scratch))
             client.log_artifacts(run.id, str(files))
             run.log(0, metrics)
             source = f"{client.get_run(run.id).info.artifact_uri}/model"
     with database.exclusive(), registry.connect() as client:
-        if known := _registered(key):  # another process was doing the same
+        if known := _registered(family, key):  # another process was doing the same
             return known
-        if not client.search_registered_models(f"name = '{registry.MODEL_NAME}'"):
-            client.create_registered_model(registry.MODEL_NAME)
-        return registry.get(
-            str(client.create_model_version(registry.MODEL_NAME, source, run.id, tags).version)
-        )
+        if not client.search_registered_models(f"name = '{name}'"):
+            client.create_registered_model(name)
+        return registry.get(f"{family}{client.create_model_version(name, source, run.id, tags).version}")
 
 
 def _tag_name(source: str) -> str:
     return re.sub(r"[^\w-]", "_", source)
 
 
-def _registered(key: str) -> Version | None:
-    return next((version for version in registry.versions() if version.tags.get("key") == key), None)
+def _registered(family: str, key: str) -> Version | None:
+    return next((version for version in registry.versions(family) if version.tags.get("key") == key), None)
 
 
 def _write_evidence(files: Path, evidence: Evidence, facts: dict[str, Any]) -> dict[str, Any]:
@@ -98,7 +102,7 @@ def _write_evidence(files: Path, evidence: Evidence, facts: dict[str, Any]) -> d
     return summary
 
 
-def _save_model(bundle: Path, out: Path, scratch: Path) -> None:
+def _save_model(bundle: Path, kind: str, out: Path, scratch: Path) -> None:
     """The model carries the package's code, so that MLflow can load it where finreason is not installed."""
     import mlflow.pyfunc
 
@@ -108,17 +112,24 @@ def _save_model(bundle: Path, out: Path, scratch: Path) -> None:
     code = shutil.copytree(_PACKAGE, scratch / "finreason", ignore=unwanted)
     os.environ.setdefault("MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING", "false")
     with warnings.catch_warnings():  # the benchmarks have several layouts, so there is no one signature
-        warnings.filterwarnings("ignore", "Failed to infer signature")
+        warnings.filterwarnings("ignore", "Failed to infer signature|.*Any type hint is inferred")
         mlflow.pyfunc.save_model(
             out,
-            python_model=str(Path(__file__).with_name("pyfunc.py")),
+            python_model=str(
+                Path(__file__).with_name("pyfunc_arith.py" if kind == ARITHMODEL else "pyfunc.py")
+            ),
             artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
             code_paths=[str(code)],
-            pip_requirements=_requirements(),
+            pip_requirements=_requirements(
+                *_EXTRAS.get(kind, ()), *(_PRETRAINED if any(bundle.glob("*/encoder")) else ())
+            ),
         )
 
 
-def _requirements() -> list[str]:
+def _requirements(*extras: str) -> list[str]:
     wanted = [line for line in importlib.metadata.requires("finreason") or () if "extra ==" not in line]
     names = [re.split(r"[^\w.-]", line)[0] for line in wanted]
-    return [f"{name}=={importlib.metadata.version(name).partition('+')[0]}" for name in (*names, "mlflow")]
+    return [
+        f"{name}=={importlib.metadata.version(name).partition('+')[0]}"
+        for name in (*names, "mlflow", *extras)
+    ]

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities.model_registry import ModelVersion
 
-MODEL_NAME = "finreason"
+# The registered models, by the family that a version's name starts with: "3", but "arithmodel:3".
+APOLLO, ARITHMODEL = "", "arithmodel:"
+MODEL_NAMES = {APOLLO: "finreason", ARITHMODEL: "finreason-arithmodel"}
 CHAMPION = "champion"
 PACKAGED_NAME = "packaged"
 FORMAT_VERSION = 1  # of a version's tags and files
@@ -45,15 +47,34 @@ class ResolvedModel:
 
 @dataclass(frozen=True)
 class Version:
-    number: str
+    number: str  # with its family
     run_id: str
     created: str
     tags: dict[str, str]
 
     @property
+    def family(self) -> str:
+        return family_of(self.number)
+
+    @property
+    def accuracy(self) -> dict[str, float]:
+        """On its gate set, by source."""
+        found = [(key.partition("."), value) for key, value in sorted(self.tags.items())]
+        return {source: float(value) for (kind, _, source), value in found if kind == "accuracy"}
+
+    @property
     def sample(self) -> bool:
         """Whether it was trained on the generated sample."""
         return self.tags.get("data") == "sample"
+
+
+def family_of(spec: str) -> str:
+    return ARITHMODEL if spec.startswith(ARITHMODEL) else APOLLO
+
+
+def address(spec: str) -> tuple[str, str]:
+    """As MLflow names it: the registered model, and the number or alias."""
+    return MODEL_NAMES[family_of(spec)], spec.removeprefix(ARITHMODEL).removeprefix("@")
 
 
 def tracking_uri() -> str:
@@ -99,7 +120,8 @@ def _version(found: "ModelVersion") -> Version:
     if int(found.tags.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
         raise InputError(f"version {found.version} was registered by a newer finreason; upgrade to use it")
     created = datetime.fromtimestamp(found.creation_timestamp // 1000, UTC).isoformat()
-    return Version(str(found.version), found.run_id or "", created, dict(found.tags))
+    family = ARITHMODEL if found.name == MODEL_NAMES[ARITHMODEL] else APOLLO
+    return Version(f"{family}{found.version}", found.run_id or "", created, dict(found.tags))
 
 
 def find(spec: str) -> Version | None:
@@ -110,9 +132,10 @@ def find(spec: str) -> Version | None:
         from mlflow.exceptions import MlflowException
 
         try:
-            if spec.isdecimal():
-                return _version(client.get_model_version(MODEL_NAME, spec)) if len(spec) < 10 else None
-            return _version(client.get_model_version_by_alias(MODEL_NAME, spec.removeprefix("@")))
+            name, key = address(spec)
+            if key.isdecimal():
+                return _version(client.get_model_version(name, key)) if len(key) < 10 else None
+            return _version(client.get_model_version_by_alias(name, key))
         except MlflowException as error:
             if error.error_code in _ABSENT:
                 return None
@@ -128,18 +151,22 @@ def get(spec: str) -> Version:
     return version
 
 
-def versions() -> list[Version]:
+def versions(family: str = APOLLO) -> list[Version]:
     """Every version, oldest first."""
     if not exists():
         return []
     with connect() as client:
-        found = client.search_model_versions(f"name = '{MODEL_NAME}'")
-        return sorted(map(_version, found), key=lambda version: int(version.number))
+        found = client.search_model_versions(f"name = '{MODEL_NAMES[family]}'")
+        return [_version(version) for version in sorted(found, key=lambda version: int(version.version))]
 
 
-def champion_version() -> str | None:
-    champion = find(CHAMPION)
-    return champion.number if champion else None
+def champion(family: str = APOLLO) -> Version | None:
+    return find(family + CHAMPION)
+
+
+def champion_version(family: str = APOLLO) -> str | None:
+    found = champion(family)
+    return found.number if found else None
 
 
 def download(version: Version, path: str) -> Path:
@@ -166,7 +193,7 @@ def attach(version: Version, file: Path, folder: str) -> None:
 
 def set_tag(version: Version, key: str, value: str) -> None:
     with connect() as client:
-        client.set_model_version_tag(MODEL_NAME, version.number, key, value)
+        client.set_model_version_tag(*address(version.number), key, value)
 
 
 def bundle_folder(version: Version) -> Path:
@@ -178,22 +205,24 @@ def bundle_folder(version: Version) -> Path:
     raise InputError(f"version {version.number}: its files differ from those that were registered")
 
 
-def resolve_model(spec: str | None = None) -> ResolvedModel:
+def resolve_model(spec: str | None = None, family: str = APOLLO) -> ResolvedModel:
     """A bundle's folder, a version or an alias. With none, the champion, else the packaged model."""
     if not spec:
-        version = find(CHAMPION)
+        version = champion(family)
     elif spec == PACKAGED_NAME:
         version = None
     elif not spec.isdecimal() and Path(spec).is_dir():
         return ResolvedModel(Path(spec).absolute(), str(Path(spec).absolute()))
     else:
-        version = find(spec)
+        version = find(family + spec.removeprefix(family))
         if version is None:
             raise InputError(
                 f"{spec}: not a folder, a registered version or an alias; see `finreason models list`"
             )
     if version is not None:
         return ResolvedModel(bundle_folder(version), version.number)
+    if family == ARITHMODEL:
+        raise InputError("no ArthModel is registered, and none is packaged: `./run --arithmodel` trains one")
     from finreason.models.bundle import PACKAGED
 
     return ResolvedModel(PACKAGED, PACKAGED_NAME)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,7 @@ def collect() -> str:
     source = project.root()
     project.read_params(source / project.PARAMS)
     with workspace.scratch_folder() as folder:
-        for path in snapshots.files(source, (*snapshots.DEFINITION, *snapshots.INPUTS)):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / path, folder / path)
+        _copy(source, folder, (*snapshots.DEFINITION, *snapshots.INPUTS))
         if incoming := os.environ.get("FINREASON_INCOMING"):
             if "://" not in incoming and not Path(incoming).is_dir():
                 raise InputError(f"FINREASON_INCOMING is {incoming}, which is not a folder")
@@ -32,6 +31,24 @@ def collect() -> str:
         if previous := snapshots.read_pointer("prepared"):
             snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
         return snapshots.save(folder, project.commit(source))
+
+
+def collect_for_arithmodel() -> str:
+    """Snapshot the project with ArthModel switched on."""
+    source = project.root()
+    project.read_params(source / project.PARAMS)
+    with workspace.scratch_folder() as folder:
+        _copy(source, folder, snapshots.DEFINITION)
+        project.set_line(folder / project.PARAMS, "arithmodel", "true")
+        if previous := snapshots.read_pointer("arithmodel"):
+            snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
+        return snapshots.save(folder, project.commit(source))
+
+
+def _copy(source: Path, folder: Path, names: Sequence[str]) -> None:
+    for path in snapshots.files(source, names):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / path, folder / path)
 
 
 def _use_newest_corrections(export: Path) -> None:
@@ -74,6 +91,12 @@ def register(snapshot: str) -> str:
         return str(read_json(folder / project.REGISTRATION)["version"])
 
 
+def register_arithmodel(snapshot: str) -> str:
+    with workspace.stage_done("arith_register", snapshot) as (folder, registered):
+        snapshots.write_pointer("arithmodel", registered)
+        return str(read_json(folder / project.ARITH_REGISTRATION)["version"])
+
+
 def _tell(verdict: Verdict, event: str) -> None:
     print(verdict.summary, verdict.sensitivity)
     webhook.notify({"event": event, "text": verdict.summary, "version": verdict.challenger})
@@ -82,8 +105,9 @@ def _tell(verdict: Verdict, event: str) -> None:
 def gate(numbers: list[str]) -> list[dict[str, Any]]:
     """Put each version through the gate, oldest first. With approval on, those that pass only wait."""
     settings, outcomes = read_settings(), []
-    for number in sorted(set(numbers), key=int):
-        version, champion = registry.get(number), registry.find(registry.CHAMPION)
+    for number in sorted(set(numbers), key=lambda number: (len(number), number)):
+        version = registry.get(number)
+        champion = registry.champion(version.family)
         if settings.approval:
             verdict = None if champion and champion.number == number else judge(version, champion, settings)
         else:

@@ -4,16 +4,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from finreason.answering import load
 from finreason.data.records import Page, Record, Turn, load_records
 from finreason.data.report import Excerpt, Report
 from finreason.errors import CheckFailed, FinreasonError
 from finreason.evaluation import Result, evaluate, load_results, save_results
 from finreason.files import read_json, write_json
+from finreason.models.bundle import ARITHMODEL, kind_of, read_manifest
 
-_TIMED_QUESTIONS = 40
+_TIMED_QUESTIONS, _TIMED_CALCULATIONS = 40, 20
 _PROBE = Record(
     "probe",
     "probe",
@@ -41,25 +44,41 @@ def run_trial(bundle: Path, gate_set: Path | None) -> Trial:
         )
         if done.returncode:
             raise CheckFailed((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
-        results = load_results(Path(scratch, "results.jsonl")) if gate_set else []
+        results = load_results(Path(scratch, "results.jsonl"))
         return Trial(results, read_json(Path(scratch, "latency.json")))
 
 
-def _answer(bundle: Path, gate_set: Path | None = None) -> None:
-    from finreason.answering import Answerer
-
-    answerer = Answerer.load(bundle)
-    records = load_records(gate_set) if gate_set else [_PROBE]
+def _latency_ms(ask: Callable[[Record], object], records: list[Record], count: int) -> float:
     times = []
-    for record in [_PROBE, *records[:: max(1, len(records) // _TIMED_QUESTIONS)]]:
-        report = Report(record.id, record.page.digest, (Excerpt(record.page),))
+    for record in [_PROBE, *records[:: max(1, len(records) // count)]]:
         start = time.perf_counter()
-        answerer.ask(report, [record.turns[0].question])
+        ask(record)
         times.append(1000 * (time.perf_counter() - start))
     times = sorted(times[1:])  # the first answer only warms up
-    write_json(Path("latency.json"), times[int(0.95 * (len(times) - 1))])
-    if gate_set:
-        save_results(Path("results.jsonl"), evaluate(answerer, records))
+    return times[int(0.95 * (len(times) - 1))]
+
+
+def _answer(bundle: Path, gate_set: Path | None = None) -> None:
+    records = load_records(gate_set) if gate_set else [_PROBE]
+    if kind_of(read_manifest(bundle)) == ARITHMODEL:
+        from finreason.arith import scoring
+        from finreason.arith.model import ArthModel
+
+        model = ArthModel.load(bundle)
+        latency = _latency_ms(lambda record: scoring.evaluate(model, [record]), records, _TIMED_CALCULATIONS)
+        results = scoring.evaluate(model, records) if gate_set else []
+    else:
+        answerer = load(bundle)
+
+        def ask(record: Record) -> None:
+            answerer.ask(
+                Report(record.id, record.page.digest, (Excerpt(record.page),)), record.turns[0].question
+            )
+
+        latency = _latency_ms(ask, records, _TIMED_QUESTIONS)
+        results = evaluate(answerer, records) if gate_set else []
+    write_json(Path("latency.json"), latency)
+    save_results(Path("results.jsonl"), results)
 
 
 if __name__ == "__main__":

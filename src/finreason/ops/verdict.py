@@ -6,7 +6,7 @@ from typing import Any
 
 from finreason.config import build, home
 from finreason.data.records import Record, load_records
-from finreason.errors import FinreasonError
+from finreason.errors import FinreasonError, InputError
 from finreason.evaluation import Result
 from finreason.files import read_json, write_json
 from finreason.ops import project, registry
@@ -98,6 +98,8 @@ def try_out(version: Version, on_gate_set_of: Version | None = None) -> tuple[Ch
 
 def judge(challenger: Version, champion: Version | None, settings: GateSettings) -> Verdict:
     """Run the gate and keep its verdict with the challenger. Moves nothing."""
+    if champion is not None and champion.family != challenger.family:
+        raise InputError(f"versions {challenger.number} and {champion.number} are of different models")
     verdict = Verdict(challenger.number, champion.number if champion else None)
     changes: dict[str, list[dict[str, Any]]] = {"won": [], "lost": []}
     if standing := needs_no_comparison(challenger, champion):
@@ -106,8 +108,8 @@ def judge(challenger: Version, champion: Version | None, settings: GateSettings)
         changes = _contest(verdict, challenger, champion, settings) or changes
 
     name = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-against-{verdict.champion or 'none'}"
-    page = home() / "verdicts" / challenger.number / f"{name}.html"
-    data = page.with_name(f"{name}.json")
+    page = home() / "verdicts" / f"{challenger.number}/{name}.html".replace(":", "-")
+    data = page.with_suffix(".json")
     verdict.page = str(page)
     write_page(
         page, "verdict.html", verdict=verdict, sample=challenger.sample, settings=asdict(settings), **changes
@@ -115,7 +117,9 @@ def judge(challenger: Version, champion: Version | None, settings: GateSettings)
     write_json(data, {**verdict.to_dict(), "settings": asdict(settings), **changes})
     for file in (page, data):
         registry.attach(challenger, file, "gate")
-    if verdict.champion == registry.champion_version():  # not for a look at two other versions
+    if verdict.champion == registry.champion_version(
+        challenger.family
+    ):  # not for a look at two other versions
         registry.set_tag(challenger, "gate", "passed" if verdict.passed else "refused")
         registry.set_tag(challenger, "verdict", verdict.summary[:4000])
     return verdict
@@ -149,11 +153,14 @@ def _contest(
         source for source, part in trained[challenger.number]["sources"].items() if known.get(source) != part
     ]
     checks, verdict.comparisons = weigh(before.results, after.results, new, settings)
+    limit = (
+        settings.max_calc_latency_ms if challenger.family == registry.ARITHMODEL else settings.max_latency_ms
+    )
     latency = (
         f"latency is {after.latency_ms:.0f} ms at the 95th percentile, against the champion's "
-        f"{before.latency_ms:.0f} ms and a limit of {settings.max_latency_ms:g} ms"
+        f"{before.latency_ms:.0f} ms and a limit of {limit:g} ms"
     )
-    verdict.checks += [*checks, Check("latency", after.latency_ms <= settings.max_latency_ms, latency)]
+    verdict.checks += [*checks, Check("latency", after.latency_ms <= limit, latency)]
     return _changes(before.results, after.results)
 
 

@@ -13,6 +13,7 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException as StarletteError
 
+from finreason.arith.postfix import check_question
 from finreason.data.readers import read_report_bytes
 from finreason.errors import FinreasonError, InputError
 from finreason.ops.corrections import give_feedback
@@ -27,7 +28,7 @@ _REFUSALS = {
     413: "The request is too large",
     422: "The request or the file cannot be used",
     429: "Too many requests at once",
-    503: "The prediction log is down, so no answer is given",
+    503: "The prediction log is down, so no answer is given; or there is no ArthModel to ask",
 }
 
 logger = logging.getLogger(__name__)
@@ -85,6 +86,17 @@ def batch(body: schemas.Batch, service: Running) -> schemas.BatchResult:
     for report in {item.report for item in body.items}:
         service.log.report(report)
     return schemas.BatchResult(items=[converse(item, service) for item in body.items])
+
+
+@api.post("/v1/calc")
+def calc(body: schemas.Calc, service: Running) -> schemas.Calculation:
+    """Put a question to ArthModel's champion. The reply is not logged."""
+    check_question(body.text)
+    try:
+        model, version = service.calculator.served()
+    except InputError as error:
+        raise HTTPException(503, str(error)) from error
+    return schemas.Calculation(**vars(model.calc([body.text])[0]), version=version)
 
 
 @api.get("/v1/answers/{answer}")

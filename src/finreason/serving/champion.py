@@ -4,7 +4,7 @@ import logging
 import time
 from dataclasses import dataclass
 
-from finreason.answering import Answerer
+from finreason.answering import AnyAnswerer, load
 from finreason.data.readers import read_report_bytes
 from finreason.ops import registry
 
@@ -16,13 +16,13 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Served:
-    answerer: Answerer
+    answerer: AnyAnswerer
     version: str
 
 
 def _load(spec: str | None) -> Served:
     resolved = registry.resolve_model(spec)
-    answerer = Answerer.load(resolved.folder)
+    answerer = load(resolved.folder)
     answerer.ask(
         read_report_bytes("trial.csv", _TRIAL), ["What was the change in revenue from 2023 to 2024?"]
     )

@@ -34,6 +34,19 @@ class Batch(_Request):
     items: list[Converse] = Field(min_length=1, max_length=MAX_BATCH)
 
 
+class Calc(_Request):
+    text: Question
+
+
+class Calculation(BaseModel):
+    used_calculator: bool
+    expression: str | None = Field(description="In postfix")
+    answer: float | None
+    reply: str
+    confidence: float
+    version: str
+
+
 class Verdict(_Request):
     right: bool
     correction: str | None = Field(None, max_length=1000, description="A number, formula or program")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from finreason.errors import FinreasonError, InputError
 from finreason.ops.prediction_log import LoggedAnswer, PredictionLog
+from finreason.serving.calculator import Calculator
 from finreason.serving.champion import Follower
 from finreason.serving.metrics import Metrics
 from finreason.serving.schemas import MAX_TURNS
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 class Service:
     def __init__(self, follower: Follower, log: PredictionLog, settings: Settings) -> None:
         self.follower, self.log, self.settings = follower, log, settings
-        self.metrics = Metrics()
+        self.metrics, self.calculator = Metrics(), Calculator()
         self._running = threading.Semaphore(_AT_ONCE)
 
     def converse(
@@ -62,8 +63,10 @@ class Service:
             stop.set()
 
     def _follow(self, stop: threading.Event) -> None:
-        while self.follower.follows and not stop.wait(self.settings.poll_seconds):
-            self.follower.refresh()
+        while not stop.wait(self.settings.poll_seconds):
+            if self.follower.follows:
+                self.follower.refresh()
+            self.calculator.refresh()
 
     def _prune(self, stop: threading.Event) -> None:
         while self.settings.keep_days and not stop.is_set():

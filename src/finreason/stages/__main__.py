@@ -4,24 +4,35 @@ import argparse
 import importlib
 import os
 import sys
+from contextlib import suppress
 
-from finreason.errors import FinreasonError
-from finreason.files import write_json
+from finreason.errors import FinreasonError, InputError
+from finreason.files import clear_drafts, explain, write_json
 from finreason.ops import project
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run stage")
-    parser.add_argument("name", choices=project.STAGES)
+    parser.add_argument("name", choices=(*project.STAGES, *project.ARITH_STAGES))
     name = parser.parse_args().name
     for key, value in project.QUIET_LIBRARIES.items():
         os.environ.setdefault(key, value)
     try:
-        importlib.import_module(f"finreason.stages.{name}").run(project.read_profile(project.PARAMS))
-    except FinreasonError as error:
+        for folder in (project.PREPARED.parent, project.MODELS, project.CHECKPOINTS, project.CURVES.parent):
+            clear_drafts(folder)
+        params = project.read_profile(project.PARAMS)
+        if name in project.ARITH_OUTPUTS:
+            (project.CHECKPOINTS / params["profile"] / name).mkdir(parents=True, exist_ok=True)
+            if not project.trains_arithmodel(project.PARAMS):
+                project.ARITH_OUTPUTS[name].mkdir(parents=True, exist_ok=True)
+                print("ArthModel is switched off; ./run --arithmodel trains it.")
+                return 0
+        importlib.import_module(f"finreason.stages.{name}").run(params)
+    except (FinreasonError, OSError) as failure:
+        error = explain(failure) if isinstance(failure, OSError) else failure
         print(f"finreason: {error}", file=sys.stderr)
-        # DVC hides the exit status and the reason from whoever called it.
-        write_json(project.STAGE_ERROR, {"error": str(error), "exit_code": error.exit_code})
+        with suppress(InputError):  # DVC hides the exit status and the reason from whoever called it
+            write_json(project.STAGE_ERROR, {"error": str(error), "exit_code": error.exit_code})
         return error.exit_code
     except KeyboardInterrupt:
         return 130

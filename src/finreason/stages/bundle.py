@@ -6,7 +6,7 @@ from typing import Any
 from finreason.data.records import load_records
 from finreason.files import read_json
 from finreason.ops import lineage, project
-from finreason.stages.training import settings_of
+from finreason.ops.project import settings_of
 from finreason.training.assemble import BundleSettings, assemble_bundle
 
 

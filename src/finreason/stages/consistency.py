@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from finreason.ops.project import MODELS
-from finreason.stages.training import job, settings_of
+from finreason.ops.project import MODELS, settings_of
+from finreason.stages.training import job
 from finreason.training.consistency import ConsistencySettings, train_consistency
 
 

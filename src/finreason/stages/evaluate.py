@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from finreason.answering import Answerer
+from finreason.answering import load
 from finreason.data.records import load_records
 from finreason.evaluation import coverage_curve, evaluate, save_results, summarise
 from finreason.files import write_json
@@ -12,7 +12,7 @@ _HEADLINES = ("execution_accuracy", "program_accuracy", "conversation_accuracy",
 
 
 def run(params: dict[str, Any]) -> None:
-    answerer = Answerer.load(project.BUNDLE)
+    answerer = load(project.BUNDLE)
     results = evaluate(answerer, load_records(project.PREPARED / "dev.jsonl"))
     summary = summarise(results)
     mark = "sample_" if answerer.manifest["lineage"]["sample"] else ""

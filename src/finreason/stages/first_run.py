@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -10,10 +9,11 @@ from pathlib import Path
 
 from finreason.data.fetch import real_data_available
 from finreason.errors import FinreasonError, InputError
-from finreason.files import read_bytes, read_json, write_text
+from finreason.files import read_json
 from finreason.ops import lineage, project, registry, remote
 
-EXAMPLE = ("examples/report.json", "what was the percentage change in net sales from 2022 to 2023?")
+CALCULATION = ("calc", "Revenue went from $1,250 to $1,426. What is the percent change?")
+EXAMPLE = ("ask", "examples/report.json", "what was the percentage change in net sales from 2022 to 2023?")
 
 
 def choose_profile(wanted: str | None) -> None:
@@ -40,10 +40,7 @@ def choose_profile(wanted: str | None) -> None:
         )
         profile = "smoke"
     if profile != current:
-        line = re.compile(rb"^profile:[ \t]*[^\s#]+", re.MULTILINE)
-        write_text(
-            project.PARAMS, line.sub(f"profile: {profile}".encode(), read_bytes(project.PARAMS)).decode()
-        )
+        project.set_line(project.PARAMS, "profile", profile)
         print(f"Set `profile: {profile}` in {project.PARAMS}.")
     if offered or not fetched:
         project.note_data_choice(here)
@@ -62,30 +59,36 @@ def _configure_dvc() -> None:
 
 def _forget_lost_registration() -> None:
     """DVC cannot see that the registry was removed or changed for another."""
-    if project.REGISTRATION.exists():
-        registered = read_json(project.REGISTRATION)
+    for note in filter(Path.exists, (project.REGISTRATION, project.ARITH_REGISTRATION)):
+        registered = read_json(note)
         version = registry.find(registered["version"])
         if version is None or version.run_id != registered["run_id"]:
-            project.REGISTRATION.unlink()
+            note.unlink()
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run")
     parser.add_argument("profile", nargs="?")
+    parser.add_argument("--arithmodel", action="store_true")
+    args = parser.parse_args()
     os.environ.update(project.QUIET_LIBRARIES)
     try:
-        choose_profile(parser.parse_args().profile)
+        choose_profile(args.profile)
         from finreason.stages.settings import check_profile  # slow to import, so after the first message
 
         check_profile(project.read_profile(project.PARAMS))
+        if args.arithmodel and not project.trains_arithmodel(project.PARAMS):
+            project.set_line(project.PARAMS, "arithmodel", "true")
+            print(f"Set `arithmodel: true` in {project.PARAMS}.")
+        targets, example = (["arith_register"], CALCULATION) if args.arithmodel else ([], EXAMPLE)
         _configure_dvc()
         _forget_lost_registration()
         sys.stdout.flush()
         project.STAGE_ERROR.unlink(missing_ok=True)
-        if subprocess.run([sys.executable, "-m", "dvc", "repro"]).returncode:
+        if subprocess.run([sys.executable, "-m", "dvc", "repro", *targets]).returncode:
             return int(read_json(project.STAGE_ERROR)["exit_code"]) if project.STAGE_ERROR.exists() else 1
-        print(f"\n$ .venv/bin/finreason ask {shlex.join(EXAMPLE)}", flush=True)
-        return subprocess.run([sys.executable, "-m", "finreason", "ask", *EXAMPLE]).returncode
+        print(f"\n$ .venv/bin/finreason {shlex.join(example)}", flush=True)
+        return subprocess.run([sys.executable, "-m", "finreason", *example]).returncode
     except FinreasonError as error:
         print(f"finreason: {error}", file=sys.stderr)
         return error.exit_code

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from finreason.ops.project import MODELS
-from finreason.stages.training import job, settings_of
+from finreason.ops.project import MODELS, settings_of
+from finreason.stages.training import job, with_start
 from finreason.training.generator import GeneratorSettings, train_generator
 
 
 def run(params: dict[str, Any]) -> None:
-    settings = settings_of(GeneratorSettings, "generator", params)
+    settings = with_start(settings_of(GeneratorSettings, "generator", params))
     with job("generator", params, settings, uses=["retriever"]) as j:
         train_generator(j.train, j.holdout, MODELS / "retriever", settings, j.out, j.checkpoints, j.listener)

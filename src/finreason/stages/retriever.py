@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from finreason.stages.training import job, settings_of
+from finreason.ops.project import settings_of
+from finreason.stages.training import job, with_start
 from finreason.training.retriever import RetrieverSettings, train_retriever
 
 
 def run(params: dict[str, Any]) -> None:
-    settings = settings_of(RetrieverSettings, "retriever", params)
+    settings = with_start(settings_of(RetrieverSettings, "retriever", params))
     with job("retriever", params, settings) as j:
         train_retriever(j.train, j.holdout, settings, j.out, j.checkpoints, j.listener)

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+from finreason.arith.data.sets import DataSettings
+from finreason.arith.train_adapters import AdapterSettings
+from finreason.arith.train_module import ModuleSettings
 from finreason.errors import InputError
 from finreason.ops import project
+from finreason.ops.project import settings_of
 from finreason.ops.validation import ValidationSettings
+from finreason.stages.arith_plan import sections_of
 from finreason.stages.curriculum import CurriculumSettings
 from finreason.stages.fetch import FetchSettings
-from finreason.stages.training import settings_of
 from finreason.training.assemble import BundleSettings
 from finreason.training.consistency import ConsistencySettings
 from finreason.training.generator import GeneratorSettings
@@ -27,7 +31,7 @@ _SECTIONS = {
 def check_profile(params: dict[str, Any]) -> None:
     where = f"{project.PARAMS}: profiles.{params['profile']}"
     for name in params:
-        if name not in (*_SECTIONS, "profile"):
+        if name not in (*_SECTIONS, "arithmodel", "profile"):
             raise InputError(
                 f"{where}: {name} is not a stage with settings; those are {', '.join(_SECTIONS)}"
             )
@@ -35,3 +39,7 @@ def check_profile(params: dict[str, Any]) -> None:
         if name not in params:  # DVC cannot track a section that is not there
             raise InputError(f"{where}: {name} is missing; write `{name}: {{}}` for its defaults")
         settings_of(kind, name, params)
+    for name, arith_kind in zip(
+        sections_of(params), (DataSettings, ModuleSettings, AdapterSettings), strict=True
+    ):
+        settings_of(arith_kind, f"arithmodel.{name}", params)

@@ -4,16 +4,14 @@ import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from finreason.config import build
 from finreason.data.records import Record, load_records
 from finreason.files import sha256, write_text
-from finreason.ops import lineage, project, tracking
-
-T = TypeVar("T")
+from finreason.models.bundle import APOLLO, read_manifest, verify
+from finreason.ops import lineage, project, registry, tracking
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,14 @@ class Job:
     listener: Callable[[int, dict[str, float]], None]
 
 
-def settings_of(kind: type[T], stage: str, params: dict[str, Any]) -> T:
-    return build(kind, params.get(stage, {}), f"{project.PARAMS}: profiles.{params['profile']}.{stage}")
+def with_start(settings: Any) -> Any:
+    """The settings, with a folder for a `start` that names a version or an alias."""
+    if not settings.start:
+        return settings
+    model = registry.resolve_model(settings.start)
+    verify(model.folder, read_manifest(model.folder, APOLLO))
+    print(f"Going on from model {model.version}.")
+    return replace(settings, start=str(model.folder))
 
 
 @contextmanager

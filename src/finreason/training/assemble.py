@@ -17,8 +17,7 @@ from finreason.files import copy_folder, replacing
 from finreason.models.bundle import write_manifest
 from finreason.models.query import Query
 from finreason.program import Result
-from finreason.training.holdout import result_of
-from finreason.training.lessons import lessons_of
+from finreason.training.lessons import lessons_of, result_of
 from finreason.training.synthetic import Tutor
 
 Signals = dict[str, float]

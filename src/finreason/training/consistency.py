@@ -21,14 +21,16 @@ from finreason.data.records import Record
 from finreason.files import copy_folder
 from finreason.models.choices import Choices
 from finreason.models.decoding import sample
+from finreason.models.design import load_design
 from finreason.models.generator import Generator
+from finreason.models.runtime.loading import load_scorers
 from finreason.models.spelling import spell
-from finreason.models.storage import load_design, load_generator, load_retrievers
+from finreason.models.storage import load_generator
 from finreason.program import Result
-from finreason.training.holdout import Holdout, result_of
-from finreason.training.lessons import Lesson, in_batches, lessons_of
+from finreason.training.holdout import Holdout
+from finreason.training.lessons import Lesson, lessons_of, result_of
 from finreason.training.likelihood import log_likelihoods, offers
-from finreason.training.loop import Listener, LoopSettings, Run, fit
+from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.members import Job, train_members
 from finreason.training.synthetic import Tutor
 from finreason.training.targets import in_usual_order, target_for, trace
@@ -63,7 +65,7 @@ class ConsistencyObjective:
     def __init__(self, job: Job, seed: int) -> None:
         self.settings: ConsistencySettings = job.settings
         self.seed = seed
-        retrievers = load_retrievers(job.upstream[0], self.settings.loop.pick_device())
+        retrievers = load_scorers(job.upstream[0])
         rng, count = random.Random(seed), len(job.records)
         lessons = lessons_of(rng.sample(job.records, min(self.settings.records or count, count)))
         lessons += Tutor(lessons).lessons(self.settings.synthetic, rng, unanswerable=0.2)
@@ -77,7 +79,9 @@ class ConsistencyObjective:
     def loss(self, model: Generator, examples: Sequence[tuple[Lesson, Choices]]) -> Tensor:
         model.eval()  # no dropout: the gradient must be that of the policy which drew the samples
         settings, targets, weights = self.settings, [], []
-        drawn = sample(model, [choices for _, choices in examples], settings.samples)
+        drawn = sample(
+            model.pointer(), [choices for _, choices in examples], settings.samples, torch.initial_seed()
+        )
         for (lesson, choices), hypotheses in zip(examples, drawn, strict=True):
             answer = result_of(lesson.program, lesson)
             rewards = [

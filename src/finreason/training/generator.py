@@ -16,19 +16,22 @@ from typing import Literal
 from torch import Tensor
 
 from finreason.config import require
-from finreason.data.records import Record
+from finreason.data.records import STAGES, Record
 from finreason.models.choices import Choices, Reading
-from finreason.models.encoder import EncoderSettings
+from finreason.models.design import Design, EncoderSettings, load_design
 from finreason.models.generator import Generator
-from finreason.models.storage import Design, load_retrievers
+from finreason.models.runtime.loading import load_scorers
+from finreason.models.storage import load_generator
 from finreason.program.augment import Augmentation, augment
 from finreason.training.holdout import Holdout
-from finreason.training.lessons import STAGES, Lesson, fit_vocabulary, in_batches, lessons_of
+from finreason.training.lessons import Lesson, fit_vocabulary, lessons_of
 from finreason.training.likelihood import log_likelihoods, offers
-from finreason.training.loop import Listener, LoopSettings, Run, fit
+from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.members import Job, train_members
 from finreason.training.synthetic import Tutor
 from finreason.training.targets import Target, in_usual_order, target_for
+
+_BENCHMARKS = ("finqa", "convfinqa")
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,16 @@ class GeneratorSettings:
     side_weight: float = 0.3
     members: int = 2
     seed: int = 0
+    start: str | None = None  # a bundle to go on from, whose design then stands
+    benchmark_records: int | None = (
+        None  # a random draw of this many of FinQA's and ConvFinQA's; None for all
+    )
+    own_repeats: int = 1  # how often an epoch shows each record of a user's source
 
     def __post_init__(self) -> None:
         require(self.members > 0 and self.synthetic >= 0, "members must be positive, synthetic not negative")
+        require(self.own_repeats > 0, "own_repeats must be positive")
+        require((self.benchmark_records or 0) >= 0, "benchmark_records cannot be negative")
         require(0 <= self.unanswerable <= 1 and 0 <= self.augmentation_rate <= 1, "a share must be in [0, 1]")
 
 
@@ -61,12 +71,20 @@ def _bulk(target: Target) -> int:
     return len(target.inputs.values) + 1000 * (len(target.inputs.words) > 30)
 
 
+def _mix(records: Sequence[Record], settings: GeneratorSettings, seed: int) -> list[Record]:
+    own = [record for record in records if record.source not in _BENCHMARKS]
+    if settings.benchmark_records is not None:
+        others = [record for record in records if record.source in _BENCHMARKS]
+        records = own + random.Random(seed).sample(others, min(settings.benchmark_records, len(others)))
+    return [*records, *own * (settings.own_repeats - 1)]
+
+
 class SupervisedObjective:
     def __init__(self, job: Job, seed: int) -> None:
         self.settings: GeneratorSettings = job.settings
         self.design, self.seed = job.design, seed
-        self.retrievers = load_retrievers(job.upstream[0], self.settings.loop.pick_device())
-        lessons = lessons_of(job.records)
+        self.retrievers = load_scorers(job.upstream[0])
+        lessons = lessons_of(_mix(job.records, self.settings, seed))
         self.tutor = Tutor(lessons)
         self.real = self._prepare(lessons)
         self._made: dict[int, list[tuple[Lesson, Choices, Target]]] = {}
@@ -110,7 +128,11 @@ class SupervisedObjective:
 
 
 def _train(job: Job, member: int, run: Run) -> Generator:
-    model = Generator(job.design.encoder, job.design.vocabulary)
+    model = (
+        load_generator(job.upstream[1], job.design, member)
+        if job.settings.start
+        else Generator(job.design.encoder, job.design.vocabulary)
+    )
     fit(model, SupervisedObjective(job, run.seed), job.settings.loop, run)
     return model
 
@@ -124,8 +146,13 @@ def train_generator(
     checkpoints: Path,
     listener: Listener | None = None,
 ) -> None:
-    design = Design(
-        settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()), settings.reading
+    start = [Path(settings.start, "generator")] if settings.start else []
+    design = (
+        load_design(*start)
+        if start
+        else Design(
+            settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()), settings.reading
+        )
     )
-    job = Job("generator", _train, design, settings, train, holdout, (retriever,))
+    job = Job("generator", _train, design, settings, train, holdout, (retriever, *start))
     train_members(job, out, checkpoints, listener)

@@ -1,20 +1,15 @@
 """A lesson is one labelled query. Every objective starts from lessons."""
 
-import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
-from finreason.data.records import Page, Record
+from finreason.data.records import STAGES, Page, Record
 from finreason.errors import ProgramError
 from finreason.models.page_view import PageView
 from finreason.models.query import Exchange, Query
 from finreason.models.vocabulary import Vocabulary
 from finreason.models.words import Word, split_words
-from finreason.program import Program, parse
-
-T = TypeVar("T")
-STAGES = ("easy", "medium", "hard")
+from finreason.program import Program, Result, execute, parse
 
 
 @dataclass(frozen=True)
@@ -49,6 +44,13 @@ def lessons_of(records: Iterable[Record]) -> list[Lesson]:
     return lessons
 
 
+def result_of(program: Program | None, lesson: Lesson) -> Result | None:
+    try:
+        return execute(program, lesson.query.view.page.table, allow_bare=True) if program else None
+    except ProgramError:
+        return None
+
+
 def fit_vocabulary(records: Sequence[Record], more: Iterable[str] = ()) -> Vocabulary:
     def texts() -> Iterator[list[Word]]:
         yield from map(split_words, more)
@@ -61,16 +63,3 @@ def fit_vocabulary(records: Sequence[Record], more: Iterable[str] = ()) -> Vocab
             yield from map(split_words, (*cells, *page.sentences))
 
     return Vocabulary.fit(texts())
-
-
-def in_batches(
-    examples: Sequence[T], size: int, length: Callable[[T], float], rng: random.Random
-) -> list[list[T]]:
-    """Shuffled batches of examples of about the same length, which wastes little on padding."""
-    shuffled = rng.sample(list(examples), len(examples))
-    batches = []
-    for start in range(0, len(shuffled), size * 16):
-        pool = sorted(shuffled[start : start + size * 16], key=length)
-        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
-    rng.shuffle(batches)
-    return batches

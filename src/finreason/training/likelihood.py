@@ -8,16 +8,18 @@ from torch import Tensor
 
 from finreason.models.batch import pad
 from finreason.models.choices import FIRST_ITEM, Choices, Reading, offer, reads_all, select_facts
-from finreason.models.generator import FORBIDDEN, Generator, Problem
-from finreason.models.retriever import Retriever, score_facts
-from finreason.models.storage import Design
+from finreason.models.design import Design
+from finreason.models.generator import Generator
+from finreason.models.problem import Problem
+from finreason.models.retrieval import FactScorer, score_facts
+from finreason.models.runtime.layers import FORBIDDEN
 from finreason.program.grammar import FIRST_OPERAND
 from finreason.training.lessons import Lesson
 from finreason.training.targets import Target
 
 
 def offers(
-    lessons: Sequence[Lesson], retrievers: Sequence[Retriever], design: Design, gold: bool
+    lessons: Sequence[Lesson], retrievers: Sequence[FactScorer], design: Design, gold: bool
 ) -> list[Choices]:
     """From the retrieved facts. With `gold`, for training only, missing gold facts displace the worst."""
     reading = design.reading or Reading()
@@ -35,12 +37,12 @@ def offers(
 def log_likelihoods(model: Generator, targets: Sequence[Target]) -> tuple[Tensor, Tensor]:
     """Each target's log-probability, summed over its accepted actions; and the side head's mean loss."""
     device = model.device
-    problem = Problem.of([t.inputs for t in targets], [t.table for t in targets], device)
-    prefixes, actions, accepted = (
+    problem = Problem([t.inputs for t in targets], [t.table for t in targets])
+    actions, accepted = (
         torch.from_numpy(pad([getattr(target, name) for target in targets])).to(device)
-        for name in ("prefixes", "actions", "accepted")
+        for name in ("actions", "accepted")
     )
-    scores, used_logits = model(problem, prefixes, actions)
+    scores, used_logits = model(problem, pad([target.prefixes for target in targets]), actions)
     chosen = scores.masked_fill(~accepted, FORBIDDEN).logsumexp(-1) * accepted.any(-1)
     used = np.zeros(used_logits.shape, np.float32)
     for row, target in zip(used, targets, strict=True):
@@ -48,7 +50,7 @@ def log_likelihoods(model: Generator, targets: Sequence[Target]) -> tuple[Tensor
     side = torch.nn.functional.binary_cross_entropy_with_logits(
         used_logits.float(),
         torch.from_numpy(used).to(device),
-        problem.batch.item_mask.float(),
+        torch.from_numpy(problem.batch.item_mask).to(device).float(),
         reduction="sum",
     )
     return chosen.sum(1), side / len(targets)

@@ -2,12 +2,13 @@
 
 import math
 import pickle
+import random
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeVar
 
 import torch
 from torch import Tensor, distributed, nn
@@ -17,6 +18,7 @@ from finreason.config import require
 from finreason.errors import InputError
 from finreason.files import replacing
 
+T = TypeVar("T")
 Listener = Callable[[int, dict[str, float]], None]
 
 
@@ -73,6 +75,19 @@ class Run:
     fingerprint: str
     seed: int
     listener: Listener
+
+
+def in_batches(
+    examples: Sequence[T], size: int, length: Callable[[T], float], rng: random.Random
+) -> list[list[T]]:
+    """Shuffled batches of examples of about the same length, which wastes little on padding."""
+    shuffled = rng.sample(list(examples), len(examples))
+    batches = []
+    for start in range(0, len(shuffled), size * 16):
+        pool = sorted(shuffled[start : start + size * 16], key=length)
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
+    rng.shuffle(batches)
+    return batches
 
 
 def _optimizer(model: nn.Module, settings: LoopSettings) -> torch.optim.Optimizer:
@@ -162,7 +177,10 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
         if rank == 0:
             state = {"model": live, "average": average, "best": best, "optimizer": optimizer.state_dict()}
             with replacing(run.checkpoint) as draft, draft.open("wb") as stream:
-                torch.save({**state, "progress": progress, "fingerprint": run.fingerprint}, stream)
+                try:
+                    torch.save({**state, "progress": progress, "fingerprint": run.fingerprint}, stream)
+                except RuntimeError as error:  # torch's way of passing on a failed write
+                    raise error.__context__ or error from None
 
     if saved := _restore(run):
         model.load_state_dict(saved["model"])

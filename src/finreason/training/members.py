@@ -21,10 +21,12 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
+from finreason.config import cores
 from finreason.data.records import Record
 from finreason.errors import FinreasonError, InputError
 from finreason.files import replacing, sha256
-from finreason.models.storage import Design, save_design, save_member
+from finreason.models.design import Design, save_design
+from finreason.models.storage import save_member
 from finreason.training.loop import Listener, LoopSettings, Run
 
 _REPORT = "finreason-report "  # marks a worker's own lines on its standard output
@@ -63,8 +65,7 @@ def train_members(job: Job, out: Path, checkpoints: Path, listener: Listener | N
     loop: LoopSettings = job.settings.loop
     count, fingerprint = job.design.members, job.fingerprint()
     on_cores = loop.pick_device().type == "cpu" and not job.design.encoder.pretrained
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(count, cores, 8) if on_cores and loop.processes == 1 else 1
+    workers = min(count, cores(), 8) if on_cores and loop.processes == 1 else 1
 
     def report(member: int, step: int, metrics: dict[str, float]) -> None:
         if listener:

@@ -17,11 +17,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from finreason.config import require
 from finreason.data.records import Record
-from finreason.models.encoder import EncoderSettings
-from finreason.models.retriever import Retriever, make_retriever, score_facts
-from finreason.models.storage import Design
-from finreason.training.lessons import Lesson, fit_vocabulary, in_batches, lessons_of
-from finreason.training.loop import Listener, LoopSettings, Run, fit
+from finreason.files import copy_folder
+from finreason.models.design import Design, EncoderSettings, load_design
+from finreason.models.retrieval import score_facts
+from finreason.models.retriever import Retriever, make_retriever
+from finreason.models.storage import load_retriever
+from finreason.training.lessons import Lesson, fit_vocabulary, lessons_of
+from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.members import Job, train_members
 from finreason.training.negatives import Negatives, bm25, draw_negatives
 from finreason.training.synthetic import Tutor
@@ -38,6 +40,7 @@ class RetrieverSettings:
     synthetic: int = 2000  # generated questions that join the real ones
     members: int = 1
     seed: int = 0
+    start: str | None = None  # a bundle to go on from, whose design then stands
 
     def __post_init__(self) -> None:
         require(min(self.members, self.negative_ratio) > 0, "members and negative_ratio must be positive")
@@ -102,7 +105,11 @@ class RetrieverObjective:
 
 
 def _train(job: Job, member: int, run: Run) -> Retriever:
-    model = make_retriever(job.design.encoder, job.design.vocabulary)
+    model = (
+        load_retriever(job.upstream[0], job.design, member)
+        if job.settings.start
+        else make_retriever(job.design.encoder, job.design.vocabulary)
+    )
     fit(model, RetrieverObjective(model, job, run.seed), job.settings.loop, run)
     return model
 
@@ -115,5 +122,14 @@ def train_retriever(
     checkpoints: Path,
     listener: Listener | None = None,
 ) -> None:
-    design = Design(settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()))
-    train_members(Job("retriever", _train, design, settings, train, holdout), out, checkpoints, listener)
+    start = (Path(settings.start, "retriever"),) if settings.start else ()
+    if start and not settings.loop.epochs:
+        return copy_folder(start[0], out)
+    design = (
+        load_design(start[0])
+        if start
+        else Design(settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()))
+    )
+    train_members(
+        Job("retriever", _train, design, settings, train, holdout, start), out, checkpoints, listener
+    )

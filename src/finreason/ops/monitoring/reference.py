@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from finreason.answering import load
 from finreason.data.benchmarks import BENCHMARKS, read_dataset
 from finreason.data.fetch import data_folder
 from finreason.files import sha256
@@ -55,9 +56,7 @@ def held_out_reference(model: registry.ResolvedModel, max_rows: int) -> Referenc
 
 def answered(name: str, files: Sequence[Path], model: registry.ResolvedModel, max_rows: int) -> Window:
     records = [record for file in files for record in read_dataset(file)]
-    from finreason.answering import Answerer  # loads torch, which a look at the log does not need
-
-    return dataset_window(name, records, Answerer.load(model.folder), model.version, max_rows)
+    return dataset_window(name, records, load(model.folder), model.version, max_rows)
 
 
 def _held_out(model: registry.ResolvedModel) -> tuple[str, list[Path]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sql
 from tqdm import tqdm
 
+from finreason.answering import AnyAnswerer
 from finreason.data.records import Record, page_share
 from finreason.data.report import Excerpt, Report
 from finreason.evaluation.scoring import labelled, mark
@@ -16,7 +17,7 @@ from finreason.ops.monitoring.observations import Observation, measure, unit_of
 from finreason.ops.prediction_log import ANSWERS, FEEDBACK, PredictionLog, logged_answer
 
 if TYPE_CHECKING:
-    from finreason.answering import Answerer
+    pass
 
 _MOST_REPORTS = 600  # each has to be loaded, and may be a whole filing
 
@@ -66,7 +67,7 @@ def log_window(log: PredictionLog, days: float, max_rows: int) -> Window:
 
 
 def dataset_window(
-    name: str, records: Sequence[Record], answerer: "Answerer", model: str, max_rows: int
+    name: str, records: Sequence[Record], answerer: AnyAnswerer, model: str, max_rows: int
 ) -> Window:
     """The questions are asked as a user would ask them, so they can be declined."""
     drawn, rows = [], 0

@@ -1,0 +1,43 @@
+"""Answering a large data set on every core. Most of the work is Python's, so it takes processes."""
+
+import multiprocessing
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+from finreason.answering import Answer, load
+from finreason.config import cores
+from finreason.data.records import Page, Record
+from finreason.models.bundle import read_manifest
+
+_RECORDS_IN_A_PART = 220
+_load_once = cache(load)
+
+
+def _predict(folder: Path, records: list[Record]) -> list[list[Answer]]:
+    return _load_once(folder).predict(records)
+
+
+def predict_on_all_cores(folder: Path, records: Sequence[Record]) -> list[list[Answer]]:
+    """A pretrained encoder has threads or a GPU of its own, and is too large to load twice."""
+    manifest = read_manifest(folder)
+    compact = "beam" in manifest and not any("/encoder/" in name for name in manifest["files"])
+    workers = min(cores(), 8, len(records) // _RECORDS_IN_A_PART) if compact else 1
+    if workers < 2:
+        return load(folder).predict(records)
+    by_page: dict[Page, list[int]] = {}
+    for index, record in enumerate(records):
+        by_page.setdefault(record.page, []).append(index)
+    order = list(chain.from_iterable(by_page.values()))
+    count = workers * (len(order) // (workers * _RECORDS_IN_A_PART))
+    parts = [
+        [records[i] for i in order[len(order) * n // count : len(order) * (n + 1) // count]]
+        for n in range(count)
+    ]
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        answers = dict(
+            zip(order, chain.from_iterable(pool.map(_predict, [folder] * count, parts)), strict=True)
+        )
+    return [answers[index] for index in range(len(records))]

@@ -1,0 +1,1 @@
+"""ArthModel's data: generated from seeds, apart from the general instructions."""

@@ -1,0 +1,31 @@
+"""finreason calc"""
+
+import argparse
+import sys
+from dataclasses import asdict
+
+from finreason.arith.postfix import check_question
+from finreason.cli.output import Outcome, printable
+from finreason.ops import registry
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", help="a question; put -- before one that starts with a minus")
+    parser.add_argument("--model", help="a bundle's folder, a version or an alias (default: the champion)")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    check_question(args.text)
+    resolved = registry.resolve_model(args.model, registry.ARITHMODEL)
+    from finreason.arith.model import ArthModel  # slow to import, so bad input is refused first
+
+    model = ArthModel.load(resolved.folder)
+    if sample := bool(model.manifest["lineage"].get("sample")):
+        print("note: this is the smoke profile's model, whose replies mean nothing", file=sys.stderr)
+    (calculation,) = model.calc([args.text])
+    lines = (
+        calculation.reply.splitlines()
+        + [f"  postfix: {calculation.expression}"] * calculation.used_calculator
+    )
+    data = {**asdict(calculation), "model": resolved.version, "sample": sample}
+    return Outcome(data, "\n".join(map(printable, lines)))

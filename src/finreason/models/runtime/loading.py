@@ -1,0 +1,63 @@
+"""Stored retrievers and generators, ready to answer. Only a pretrained encoder brings torch in."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from finreason.errors import InputError
+from finreason.models.batch import collate
+from finreason.models.design import Design, load_design, member_file
+from finreason.models.features import Inputs, featurize
+from finreason.models.query import Query
+from finreason.models.retrieval import FactScorer
+from finreason.models.runtime.encoder import CompactEncoder
+from finreason.models.runtime.layers import Weights
+from finreason.models.runtime.pointer import Pointer
+
+
+class CompactScorer:
+    def __init__(self, design: Design, weights: Weights) -> None:
+        self._vocabulary, self._weights = design.vocabulary, weights
+        self._encoder = CompactEncoder(design.encoder, weights.under("encoder."))
+
+    def prepare(self, query: Query) -> Inputs:
+        return featurize(query, [query.view.facts], self._vocabulary)
+
+    def score(self, prepared: Sequence[Inputs]) -> list[np.ndarray]:
+        scores = self._weights.linear("head", self._encoder(collate(prepared))[2])[..., 0]
+        return [row[: len(inputs.values)] for row, inputs in zip(scores, prepared, strict=True)]
+
+
+def _members(folder: Path, design: Design) -> list[Weights]:
+    np.empty(30 << 20, np.uint8)  # having freed so large a block, glibc reuses memory that it would map anew
+    members = []
+    for path in (member_file(folder, member) for member in range(design.members)):
+        try:
+            members.append(Weights({name: w.astype(np.float32, "F") for name, w in load_file(path).items()}))
+        except (OSError, SafetensorError) as error:
+            raise InputError(f"{path}: these weights cannot be loaded: {error}") from error
+    return members
+
+
+def load_scorers(folder: Path) -> Sequence[FactScorer]:
+    design = load_design(folder)
+    if not design.encoder.pretrained:
+        return [CompactScorer(design, weights) for weights in _members(folder, design)]
+    from finreason.models.storage import best_device, load_retriever
+
+    return [load_retriever(folder, design, member, best_device()) for member in range(design.members)]
+
+
+def load_pointers(folder: Path, design: Design) -> list[Pointer]:
+    if not design.encoder.pretrained:
+        return [
+            Pointer(w, CompactEncoder(design.encoder, w.under("encoder."))) for w in _members(folder, design)
+        ]
+    from finreason.models.storage import best_device, load_generator
+
+    return [
+        load_generator(folder, design, member, best_device()).pointer() for member in range(design.members)
+    ]

@@ -1,0 +1,117 @@
+"""Optimising a language model's prompt with DSPy, stage by stage through the curriculum.
+
+At each stage BootstrapFewShot has the prompt so far attempt that stage's questions. Those that it gets
+right become demonstrations, and labelled ones make up the number. The longer prompt is kept unless it
+does worse on held-out pages.
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from finreason.config import require
+from finreason.data.records import STAGES, Record
+from finreason.errors import InputError
+from finreason.files import copy_folder, replacing
+from finreason.models.bundle import PROMPTED, write_manifest
+from finreason.models.prompt import Caller, Endpoint, Prompt, inputs_of, program_in
+from finreason.models.retrieval import FactScorer, score_facts
+from finreason.models.runtime.loading import load_scorers
+from finreason.training.lessons import Lesson, lessons_of, result_of
+
+
+@dataclass(frozen=True)
+class PromptSettings:
+    demonstrations: int = 2  # from each stage
+    attempts: int = 20  # the most questions that are tried at each stage
+    holdout: int = 50  # questions that decide whether a longer prompt is kept
+
+    def __post_init__(self) -> None:
+        require(min(self.demonstrations, self.attempts, self.holdout) > 0, "every count must be positive")
+
+
+def _draw(records: Sequence[Record], count: int) -> list[Lesson]:
+    rng = random.Random(0)
+    lessons = lessons_of(rng.sample(list(records), min(count, len(records))))
+    return rng.sample(lessons, min(count, len(lessons)))
+
+
+def _shown(
+    lessons: list[Lesson], retrievers: Sequence[FactScorer], count: int, gold: bool
+) -> list[dict[str, str]]:
+    """With `gold`, for demonstrations only, missing gold facts displace the worst."""
+    shown = []
+    for lesson, scores in zip(
+        lessons, score_facts(retrievers, [each.query for each in lessons]), strict=True
+    ):
+        ranked = [*(lesson.facts if gold else ()), *np.argsort(-scores, kind="stable").tolist()]
+        shown.append(inputs_of(lesson.query, list(dict.fromkeys(ranked))[:count]))
+    return shown
+
+
+def _right(text: str, lesson: Lesson) -> bool:
+    program = program_in(text, lesson.query)
+    return program is not None and result_of(program, lesson) == result_of(lesson.program, lesson)
+
+
+def _bootstrap(
+    caller: Caller, prompt: Prompt, lessons: list[Lesson], shown: list[dict[str, str]], count: int
+) -> tuple[dict[str, str], ...]:
+    def metric(example: Any, prediction: Any, trace: Any = None) -> bool:
+        return _right(prediction.program, lessons[example.number])
+
+    examples = [
+        caller.dspy.Example(**inputs, program=str(lesson.program), number=number).with_inputs(*inputs)
+        for number, (lesson, inputs) in enumerate(zip(lessons, shown, strict=True))
+    ]
+    optimiser = caller.dspy.BootstrapFewShot(
+        metric, max_bootstrapped_demos=count, max_labeled_demos=0, max_errors=len(examples) + 1
+    )
+    with caller.context():
+        compiled = optimiser.compile(
+            caller.module(Prompt()), teacher=caller.module(prompt), trainset=examples
+        )
+    solved = {demo.question for demo in compiled.demos}
+    chosen = [*compiled.demos, *(example for example in examples if example.question not in solved)][:count]
+    return tuple({name: str(demo[name]) for name in ("facts", "question", "program")} for demo in chosen)
+
+
+def optimise_prompt(
+    train: Sequence[Record],
+    holdout: Sequence[Record],
+    retriever: Path,
+    endpoint: Endpoint,
+    settings: PromptSettings,
+    lineage: dict[str, Any],
+    out: Path,
+) -> None:
+    """Write the bundle to `out`."""
+    caller, retrievers, held = Caller(endpoint), load_scorers(retriever), _draw(holdout, settings.holdout)
+    if not held:
+        raise InputError("there are no held-out questions to judge a prompt on")
+    asked = _shown(held, retrievers, endpoint.facts, gold=False)
+
+    def accuracy(candidate: Prompt) -> float:
+        pairs = zip(asked, held, strict=True)
+        return sum(_right(caller.write(candidate, inputs), lesson) for inputs, lesson in pairs) / len(held)
+
+    prompt, best = Prompt(), accuracy(Prompt())
+    print(f"With no demonstrations: {best:.1%} of {len(held)} held-out questions")
+    for stage in STAGES:
+        if lessons := _draw([record for record in train if record.stage == stage], settings.attempts):
+            shown = _shown(lessons, retrievers, endpoint.facts, gold=True)
+            added = _bootstrap(caller, prompt, lessons, shown, settings.demonstrations)
+            longer = replace(prompt, demonstrations=prompt.demonstrations + added)
+            score = accuracy(longer)
+            print(
+                f"With {stage} ones added: {score:.1%}, so they are {'kept' if score >= best else 'dropped'}"
+            )
+            prompt, best = (longer, score) if score >= best else (prompt, best)
+    with replacing(out) as draft:
+        copy_folder(retriever, draft / "retriever")
+        fields = {"kind": PROMPTED, "endpoint": asdict(endpoint), "prompt": asdict(prompt), "accuracy": best}
+        write_manifest(draft, fields, lineage)
