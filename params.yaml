@@ -68,8 +68,9 @@ profiles:
     generator:
       start: champion
       loop: {epochs: 2, batch_size: 16, learning_rate: 4.0e-4, averaging: 0.2}
-      benchmark_records: 1500
+      benchmark_records: 2000
       own_repeats: 4
+      transplants: 1500
       synthetic: 700
     consistency: {loop: {epochs: 0, keep: best}}
     bundle: *bundle

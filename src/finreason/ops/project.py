@@ -41,7 +41,7 @@ DATA_STAGES = ("fetch", "validate", "curriculum")
 TRAINING_STAGES = ("retriever", "generator", "consistency")
 MODEL_STAGES = (*TRAINING_STAGES, "bundle", "evaluate")
 STAGES = (*DATA_STAGES, *MODEL_STAGES, "register")
-# While ArthModel is switched off, each of its stages leaves this folder empty.
+# While ArthModel is switched off, each of its stages leaves only a mark in this folder.
 ARITH_OUTPUTS = {
     "arith_data": ARITH_SETS,
     "arith_validate": ARITH_VALIDATION,

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from finreason.errors import FinreasonError, InputError
-from finreason.files import clear_drafts, explain, write_json
+from finreason.files import clear_drafts, explain, write_json, write_text
 from finreason.ops import project
 
 
@@ -22,9 +22,9 @@ def main() -> int:
             clear_drafts(folder)
         params = project.read_profile(project.PARAMS)
         if name in project.ARITH_OUTPUTS:
-            (project.CHECKPOINTS / params["profile"] / name).mkdir(parents=True, exist_ok=True)
+            write_text(project.CHECKPOINTS / params["profile"] / name / ".keep", "")
             if not project.trains_arithmodel(project.PARAMS):
-                project.ARITH_OUTPUTS[name].mkdir(parents=True, exist_ok=True)
+                write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
                 print("ArthModel is switched off; ./run --arithmodel trains it.")
                 return 0
         importlib.import_module(f"finreason.stages.{name}").run(params)

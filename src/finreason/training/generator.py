@@ -54,6 +54,7 @@ class GeneratorSettings:
         None  # a random draw of this many of FinQA's and ConvFinQA's; None for all
     )
     own_repeats: int = 1  # how often an epoch shows each record of a user's source
+    transplants: int = 0  # questions of those sources that an epoch also asks of other tables
 
     def __post_init__(self) -> None:
         require(self.members > 0 and self.synthetic >= 0, "members must be positive, synthetic not negative")
@@ -85,6 +86,7 @@ class SupervisedObjective:
         self.design, self.seed = job.design, seed
         self.retrievers = load_scorers(job.upstream[0])
         lessons = lessons_of(_mix(job.records, self.settings, seed))
+        self.own = lessons_of(record for record in job.records if record.source not in _BENCHMARKS)
         self.tutor = Tutor(lessons)
         self.real = self._prepare(lessons)
         self._made: dict[int, list[tuple[Lesson, Choices, Target]]] = {}
@@ -111,6 +113,7 @@ class SupervisedObjective:
             lessons = self.tutor.lessons(
                 settings.synthetic, random.Random(f"{self.seed} made {epoch // 2}"), settings.unanswerable
             )
+            lessons += self.tutor.transplants(self.own, settings.transplants, rng)
             self._made = {epoch // 2: self._prepare(lessons)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
         groups: list[list[Target]] = [[] for _ in STAGES]

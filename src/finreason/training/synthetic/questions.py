@@ -31,7 +31,7 @@ def _value(figure: Figure) -> float:
     return literal_value(figure.literal) or 0.0
 
 
-def _total(count: int, mean: bool = False) -> str:
+def total_of(count: int, mean: bool = False) -> str:
     steps = [f"add({'{0}' if i == 1 else f'#{i - 2}'}, {{{i}}})" for i in range(1, count)]
     return ", ".join(steps + [f"divide(#{count - 2}, const_{count})"] * mean)
 
@@ -135,7 +135,7 @@ class Asker:
             label = self.sheet.view.page.table[figures[0].fact][0].replace("{", "").replace("}", "")
             program = f"table_{kind}({label}, none)"
         else:
-            program = _total(len(figures), kind == "average")
+            program = total_of(len(figures), kind == "average")
         return self._ask(SINGLE[kind], program, *figures, ts=choose(rng.choice(forms), rng))
 
     def _named_ratio(self) -> Asked | None:
@@ -213,8 +213,8 @@ class Asker:
         if ending < 0.75:
             return [*turns, self._ask(FOLLOW_UP["direct_growth"], _GROWTH, new, old)]
         summed = [figures[first], figures[second]]
-        turns.append(self._ask(FOLLOW_UP["sum"], _total(2), *summed))
+        turns.append(self._ask(FOLLOW_UP["sum"], total_of(2), *summed))
         for third in [period for period in self.years if period not in (first, second)][:1]:
             summed.append(figures[third])
-            turns.append(self._ask(FOLLOW_UP["including"], _total(3), *summed, b=period_name(third, rng)))
-        return [*turns, self._ask(FOLLOW_UP["average"], _total(len(summed), True), *summed)]
+            turns.append(self._ask(FOLLOW_UP["including"], total_of(3), *summed, b=period_name(third, rng)))
+        return [*turns, self._ask(FOLLOW_UP["average"], total_of(len(summed), True), *summed)]

@@ -13,6 +13,7 @@ from finreason.training.lessons import STAGES, Lesson
 from finreason.training.synthetic.questions import Asked, Asker
 from finreason.training.synthetic.sheets import Sheet, table_sheet, text_sheet
 from finreason.training.synthetic.statements import invent
+from finreason.training.synthetic.transplant import pattern_of, transplant
 
 _QUESTIONS_PER_STATEMENT = 12
 _PARTS = [
@@ -86,6 +87,18 @@ class Tutor:
                 refusal := self._refusal(rng.choice(rng.choice(pools)), rng.choice(pools), rng)
             ):
                 lessons.append(refusal)
+        return lessons
+
+    def transplants(self, own: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+        """Up to `count` of the `own` questions, each moved to another table."""
+        patterns = list(filter(None, map(pattern_of, own))) if count else []
+        lessons: list[Lesson] = []
+        for _ in range(count if patterns and self._tables else 0):
+            pattern = rng.choice(patterns)
+            for sheet in rng.choices(self._tables, k=30):
+                if asked := transplant(pattern, sheet, rng):
+                    lessons += _lessons(sheet, [asked])
+                    break
         return lessons
 
     def _refusal(self, sheet: Sheet, others: list[Sheet], rng: random.Random) -> Lesson | None:
