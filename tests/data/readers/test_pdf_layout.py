@@ -5,6 +5,8 @@ from itertools import accumulate, pairwise
 import pytest
 from report_files import grid, only_table, pdf, pdf_rows, pdf_text, tables
 
+from finreason.data.readers import read_report_bytes
+
 RIGHTS = (400, 460, 520)
 PITCH, PADDING = 11, 4
 # Helvetica's, in points at size 10. Others are as wide as a digit.
@@ -165,6 +167,16 @@ def test_figures_whose_rows_do_not_match_are_given_no_labels():
     _, (left, _) = sheet_pages(4)
     _, (_, right) = sheet_pages(5)
     assert grid("a.pdf", pdf(left, right))[0] == ["Item", "Jan", "Feb"]
+    assert (
+        read_report_bytes("a.pdf", pdf(left, right)).notes[0].endswith("could not be joined to a table: 2.")
+    )
+
+
+def test_a_name_centred_over_all_the_years_heads_each_of_them():
+    page = [pdf_text(432, 700, "Assets"), pdf_text(72, 672, "Europe"), pdf_text(72, 658, "Asia")]
+    for y, row in ((686, ("2024", "2023", "2022")), (672, ("510", "420", "330")), (658, ("61", "52", "43"))):
+        page += [flush_right(right, y, text) for right, text in zip(RIGHTS, row, strict=True)]
+    assert grid("a.pdf", pdf(page))[0][1:] == ["Assets 2024", "Assets 2023", "Assets 2022"]
 
 
 def test_a_table_on_two_pages_keeps_its_header_past_the_running_head():

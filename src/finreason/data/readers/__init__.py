@@ -64,9 +64,8 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
     if b"%PDF-" in content[:1024]:
         from finreason.data.readers.pdf import read_pdf
 
-        blocks, scanned = read_pdf(content)
-        if scanned:
-            notes.append(f"Pages with pictures and no text were not read: {', '.join(map(str, scanned))}.")
+        blocks, gaps = read_pdf(content)
+        notes += gaps
     elif content.startswith(b"PK\x03\x04"):
         from finreason.data.readers.xlsx import read_xlsx
 

@@ -68,8 +68,20 @@ def _is_centred(cell: Cell, left: float, right: float) -> bool:
     return abs(before - after) < 0.1 * (right - left) < min(before, after)
 
 
+def _spans_all(cell: Cell, columns: list[Column]) -> bool:
+    """Whether a lone line of a drawn header is centred over all the columns, and not over the middle one."""
+    if cell.ruled or not (len(columns) == 2 or all(names_period(" ".join(c.lines)) for c in columns)):
+        return False
+    left, right = columns[0].left, columns[-1].right
+    gap = columns[1].left - columns[0].right  # the first column's cell is as much wider than its figures
+    slack = 0.05 * (right - left)
+    return (left - gap + right) / 2 - slack < _centre(cell) < (left + right) / 2 + slack
+
+
 def _over(row: Row, columns: list[Column], grid: Grid, upper: bool) -> list[Cell | None]:
     """The cell of one header row that stands over each column."""
+    if grid.drawn and upper and len(row) == 1 and len(columns) > 1 and _spans_all(row[0], columns):
+        return [row[0]] * len(columns)
     over: list[Cell | None] = []
     for column in columns:
         best = max(row, key=column.overlap)

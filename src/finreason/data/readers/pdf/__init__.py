@@ -18,8 +18,8 @@ from finreason.errors import InputError
 _LOCK = threading.Lock()  # one at a time, so that the limit on memory holds for all threads together
 
 
-def read_pdf(content: bytes) -> tuple[list[Block], list[int]]:
-    """The blocks, and the numbers of the pages that have no text."""
+def read_pdf(content: bytes) -> tuple[list[Block], list[str]]:
+    """The blocks, and notes on what could not be read."""
     seconds = limits.PDF_SECONDS + round(limits.PDF_SECONDS_PER_MB * len(content) / 1e6)
     seconds = min(seconds, limits.PDF_SECONDS_AT_MOST)
     command = [sys.executable, "-P", "-m", f"{__name__}.document", str(limits.PDF_MEMORY_BYTES), str(seconds)]

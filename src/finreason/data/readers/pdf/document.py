@@ -17,7 +17,7 @@ from finreason.data.readers.pdf.words import page_rules, page_words
 from finreason.errors import InputError
 
 
-def read_document(content: bytes) -> tuple[list[Block], list[int]]:
+def read_document(content: bytes) -> tuple[list[Block], list[str]]:
     """With no limit on PDFium, which is also not thread-safe."""
     pages, blank = [], []
     characters = 0
@@ -40,7 +40,13 @@ def read_document(content: bytes) -> tuple[list[Block], list[int]]:
         if error.err_code == raw.FPDF_ERR_PASSWORD:
             raise InputError("the PDF needs a password; save a copy without one") from error
         raise InputError("the PDF is damaged or cut short") from error
-    return [block for lines in rejoined(pages) for block in read_lines(lines)], blank
+    pages, unlabelled = rejoined(pages)
+    gaps = {
+        "Pages with pictures and no text were not read": blank,
+        "Pages with figures and no row labels could not be joined to a table": unlabelled,
+    }
+    notes = [f"{gap}: {', '.join(map(str, numbers))}." for gap, numbers in gaps.items() if numbers]
+    return [block for lines in pages for block in read_lines(lines)], notes
 
 
 def _confine(memory: int, seconds: int) -> None:

@@ -40,8 +40,12 @@ def _beside(left: Page, right: Page) -> Page:
     return lines
 
 
-def rejoined(pages: list[Page]) -> list[Page]:
-    """Pages are printed down and then across. They are joined only where their rows fit in just one way."""
+def rejoined(pages: list[Page]) -> tuple[list[Page], list[int]]:
+    """Pages are printed down and then across. They are joined only where their rows fit in just one way.
+
+    Also gives the numbers of those with no labels that were not.
+    """
+    apart: list[int] = []
     result: list[Page] = []
     start = 0
     while start < len(pages):
@@ -60,6 +64,7 @@ def rejoined(pages: list[Page]) -> list[Page]:
                 result[index] = _beside(result[index], page)
         else:
             result += rest
+            apart += range(start + 1, stop + 1)
         result += pages[stop : stop + 1]
         start = stop + 1
-    return result
+    return result, apart

@@ -19,6 +19,7 @@ _TALLEST = 16  # lines in one row of a table
 _WIDEST = 60  # runs on one line, beyond which no text has room to wrap
 # A figure that ends what the line above it began: a date, a range, an amount after its sign, a footnote mark.
 _PHRASE = re.compile(rf"(?i:\b{MONTH})\n\d\d?$|\w-\n|^(?:{CURRENCY})\n|\n{FOOTNOTE}$")
+_SPAN = re.compile(r"(?:day|week|month|year)s?\b", re.I)  # under "53"
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,8 @@ def _chains(at: dict[Run, int], rules: list[Rule]) -> list[list[Run]]:
     for index, run in enumerate(runs):
         joins = open_ended and under[index]
         open_ended = not _is_value(run.text)
+        if run.text.isdigit() and under[index + 1] and _SPAN.match(runs[index + 1].text):
+            open_ended = True
         if joins and not open_ended:
             above = runs[index - 1].text
             open_ended = run.text.isdigit() and under[index + 1] and not figure(runs[index + 1].text)
@@ -86,7 +89,7 @@ def _is_header(chain: list[Run], last: Run, lines: dict[Run, list[Run]], rules: 
     beside = [run for run in lines[last] if run is not last] or [
         run for run in lines[first] if run is not first
     ]
-    if any(_is_value(run.text) for run in beside) or not any(map(str.isalpha, first.text)):
+    if any(_is_value(run.text) for run in beside) or not any(map(str.isalpha, first.text + last.text)):
         return False
     if _is_value(last.text) or last.text.count(")") > last.text.count("("):
         return True
