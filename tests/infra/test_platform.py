@@ -1,7 +1,8 @@
 """The DAGs under a real scheduler, with the smoke profile. The tests are one story, in order.
 
 It is told on the local platform. With FINREASON_TEST_CLUSTER=1 it is told again on PostgreSQL, Redis, S3
-and two Celery workers. FINREASON_TEST_LONG=1 adds approval and the loop from drift to a new champion.
+and two Celery workers. FINREASON_TEST_LONG=1 adds approval, the loop from drift to a new champion,
+and ArthModel.
 """
 
 import json
@@ -38,6 +39,7 @@ QUICK = {
     "profiles.smoke.consistency.loop.max_steps": 1,
     "profiles.smoke.bundle": {"beam": 2, "synthetic": 20},
 }
+ARITHMODEL = "finreason_arithmodel"
 LONG = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 ON_CLUSTER = pytest.param(
     "cluster",
@@ -244,6 +246,18 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
         assert sum(answer["program"] == program for answer, program in later) > 0.6 * len(later)
     finally:
         server.stop()
+
+
+@LONG
+def test_arithmodel_is_trained_and_promoted_by_its_own_dag_and_only_once(site):
+    platform = site.platform
+    platform.turn_on(ARITHMODEL)
+    assert set(platform.finished(platform.next_run(ARITHMODEL)).values()) == {"success"}
+    eventually(lambda: registry.champion_version(registry.ARITHMODEL) == "arithmodel:1", "its promotion")
+    platform.trigger(ARITHMODEL)
+    platform.finished(second := platform.next_run(ARITHMODEL))
+    assert "didn't change" in platform.log(second, "arith_adapters")
+    assert len(registry.versions(registry.ARITHMODEL)) == 1
 
 
 def test_it_listens_on_loopback_behind_passwords_and_stops_cleanly(site):

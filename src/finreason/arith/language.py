@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import torch
@@ -54,6 +55,9 @@ class Language:
             )
         except (OSError, ValueError) as error:
             raise InputError(f"{source}: cannot load this model: {str(error).splitlines()[0]}") from error
+        stored = Path(transformers.utils.cached_file(source, "config.json", revision=settings.revision) or "")
+        if stored.parent.parent.name == "snapshots":  # the hub's cache names the folder by its commit
+            settings = replace(settings, revision=stored.parent.name)
         self.settings, self.device = settings, device
         self.model.to(device)
         layers = min(settings.layers, self.model.config.num_hidden_layers)

@@ -15,9 +15,9 @@ import torch
 
 from finreason.arith.calculator import calculate, to_text
 from finreason.arith.converter import Converter
-from finreason.arith.language import AUXILIARY, CHAT, Language, LanguageSettings
+from finreason.arith.language import CHAT, Language, LanguageSettings
 from finreason.arith.weights import load_weights, save_weights
-from finreason.arith.writing import PostfixWriter, ReplyWriter, write
+from finreason.arith.writing import ReplyWriter, likeliest, write
 from finreason.config import build
 from finreason.errors import ProgramError
 from finreason.models.bundle import ARITHMODEL, read_manifest, verify, write_manifest
@@ -59,7 +59,6 @@ class ArthModel:
         settings = self.language.settings
         if Path(settings.base).is_dir() and settings.base != TINY:
             settings = replace(settings, base=str(Path(settings.base).absolute()))
-        settings = replace(settings, revision=getattr(self.language.model.config, "_commit_hash", None))
         save_weights(folder / ADAPTERS, self.language.weights)
         save_weights(folder / MODULE, self.converter.state_dict())
         write_manifest(folder, {"kind": ARITHMODEL, "language": asdict(settings)}, lineage)
@@ -68,8 +67,7 @@ class ArthModel:
         """Without `reply_to_others`, a question that needs no calculator gets an empty reply."""
         questions = [q.encode(errors="replace").decode().translate(_PLAIN).strip() for q in questions]
         with self._lock:
-            plans = [PostfixWriter(self.language, question) for question in questions]
-            write(self.language, AUXILIARY, plans)
+            plans = likeliest(self.language, questions)
             results: dict[int, str] = {}
             replies: dict[int, str] = {}
             for i, slots in enumerate(self.converter.convert([plan.expression or "" for plan in plans])):

@@ -1,4 +1,4 @@
-"""Greedy decoding for a batch of prompts, with a writer for each that says what may come next."""
+"""Decoding a batch of prompts, with a writer for each that says what may come next."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -6,10 +6,11 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from finreason.arith.language import Language
+from finreason.arith.language import AUXILIARY, Language
 from finreason.arith.postfix import END, PIECES, TALK, next_pieces, numbers_in, pieces_of
 
 _BATCH = 64
+_TRIES = 4
 _REPLY_TOKENS = 80
 
 
@@ -21,18 +22,22 @@ class Writer(Protocol):
 
 
 class PostfixWriter:
-    """The auxiliary adapter's: its first token says whether to calculate."""
+    """The auxiliary adapter's: its first token says whether to calculate. It may be given a beginning."""
 
-    def __init__(self, language: Language, question: str) -> None:
-        self.prompt = language.auxiliary_prompt(question)
-        self.written, self.confidence = "", 1.0
+    def __init__(self, language: Language, question: str, written: str = "", confidence: float = 1.0) -> None:
+        self.prompt = language.auxiliary_prompt(question) + [language.pieces[p] for p in pieces_of(written)]
+        self.written, self.confidence = written, confidence
+        self.passed_over: list[tuple[float, str]] = []  # the other beginnings that it could have written
         self._language, self._numbers = language, numbers_in(question)
 
     def take(self, logits: Tensor) -> int | None:
+        if self.written.endswith(END):
+            return None
         allowed = sorted(map(PIECES.index, next_pieces(self.written, self._numbers)))
-        chance, place = logits[allowed].softmax(-1).max(-1)
-        piece = allowed[int(place)]
-        self.confidence *= float(chance)
+        chances = (self.confidence * logits[allowed].double().softmax(-1)).tolist()
+        *others, (self.confidence, piece) = sorted(zip(chances, allowed, strict=True))
+        if self.written:  # whether to calculate is the first token's decision alone
+            self.passed_over += [(chance, self.written + PIECES[other]) for chance, other in others]
         self.written += PIECES[piece]
         return None if PIECES[piece] in (TALK, END) else self._language.pieces[piece]
 
@@ -70,6 +75,23 @@ class ReplyWriter:
     @property
     def reply(self) -> str:
         return self._language.decode(self._ids).replace("  -", " -")
+
+
+def likeliest(language: Language, questions: Sequence[str]) -> list[PostfixWriter]:
+    """Greedy, and then any beginning that was passed over and is likelier than the best whole expression."""
+    tried = [[PostfixWriter(language, question)] for question in questions]
+    fresh = [writers[0] for writers in tried]
+    for tries_left in reversed(range(_TRIES)):
+        write(language, AUXILIARY, fresh)
+        fresh = []
+        for question, writers in zip(questions, tried, strict=True):
+            origin = max(writers, key=lambda writer: max(writer.passed_over, default=(0.0, "")))
+            chance, beginning = max(origin.passed_over, default=(0.0, ""))
+            if tries_left and chance > max(writer.confidence for writer in writers):
+                origin.passed_over.remove((chance, beginning))
+                writers.append(PostfixWriter(language, question, beginning, chance))
+                fresh.append(writers[-1])
+    return [max(writers, key=lambda writer: writer.confidence) for writers in tried]
 
 
 @torch.no_grad()
