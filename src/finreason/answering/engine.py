@@ -45,7 +45,8 @@ class Request:
 class Engine:
     def __init__(self, retriever: Path, generator: Path, beam: int) -> None:
         self.design, self.beam = load_design(generator), beam
-        self.retrievers, self.members = load_scorers(retriever), load_pointers(generator, self.design)
+        self.retrievers = load_scorers(retriever, self.design.vocabulary)
+        self.members = load_pointers(generator, self.design)
 
     def attempt(self, requests: Sequence[Request]) -> list[Attempt]:
         design = self.design

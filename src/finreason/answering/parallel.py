@@ -1,6 +1,9 @@
 """Answering a large data set on every core. Most of the work is Python's, so it takes processes."""
 
+import gc
 import multiprocessing
+import sys
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -36,7 +39,11 @@ def predict_on_all_cores(folder: Path, records: Sequence[Record]) -> list[list[A
         [records[i] for i in order[len(order) * n // count : len(order) * (n + 1) // count]]
         for n in range(count)
     ]
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    forking = sys.platform == "linux" and threading.active_count() == 1  # safe, and saves loading again
+    if forking:
+        _load_once(folder)
+    context = multiprocessing.get_context("fork" if forking else "spawn")
+    with ProcessPoolExecutor(workers, context, gc.set_threshold, (100_000,)) as pool:
         answers = dict(
             zip(order, chain.from_iterable(pool.map(_predict, [folder] * count, parts)), strict=True)
         )

@@ -33,13 +33,17 @@ class CompactEncoder:
             np.arange(count)[:, None],
             (batch.word_mask.sum(1)[:, None] - 1 - np.arange(length)) % length,
         )
-        both = np.stack([words, words[rows, flip]]).transpose(0, 2, 1, 3).reshape(2, length * count, -1)
-        fed = (both @ self._lstm_in + self._lstm_bias).reshape(2, length, count, -1)
-        states = np.empty((2, count, length, self.settings.width // 2), np.float32)
-        output = cell = np.zeros_like(states[:, :, 0])
-        for place in range(length):
-            output, cell = lstm_step(fed[:, place] + output @ self._lstm_back, cell)
-            states[:, :, place] = output
+        order = np.argsort(
+            -batch.word_mask.sum(1)
+        )  # longest first, so that the finished ones drop off the end
+        places, ranks = batch.word_mask[order].T.nonzero()
+        fed = np.stack([words, words[rows, flip]])[:, order[ranks], places] @ self._lstm_in + self._lstm_bias
+        states = np.zeros((2, count, length, self.settings.width // 2), np.float32)
+        output, cell, start = states[:, :, 0], states[:, :, 0], 0
+        for place, live in enumerate(np.bincount(places).tolist()):
+            gates = fed[:, start : start + live] + output[:, :live] @ self._lstm_back
+            output, cell = lstm_step(gates, cell[:, :live])
+            states[:, order[:live], place], start = output, start + live
         return np.concatenate([states[0], states[1][rows, flip]], -1)
 
     def _stream(self, batch: Batch) -> np.ndarray:

@@ -1,5 +1,7 @@
 """torch's layers, without gradients."""
 
+from functools import cache
+
 import numpy as np
 
 FORBIDDEN = -1e4
@@ -46,9 +48,15 @@ def penalty(mask: np.ndarray) -> np.ndarray:
 def lstm_step(gates: np.ndarray, cell: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The new output and cell. One tanh does for all four gates, as sigmoid(x) = (1 + tanh(x / 2)) / 2."""
     width = cell.shape[-1]
-    gates[..., 2 * width : 3 * width] *= 2
-    gates *= 0.5
+    scale = _gate_scale(width)
+    gates *= scale
     np.tanh(gates, out=gates)
-    opened = gates * 0.5 + 0.5
-    cell = opened[..., width : 2 * width] * cell + opened[..., :width] * gates[..., 2 * width : 3 * width]
-    return opened[..., 3 * width :] * np.tanh(cell), cell
+    gates *= scale
+    gates += 1 - scale
+    cell = gates[..., width : 2 * width] * cell + gates[..., :width] * gates[..., 2 * width : 3 * width]
+    return gates[..., 3 * width :] * np.tanh(cell), cell
+
+
+@cache
+def _gate_scale(width: int) -> np.ndarray:
+    return np.array([0.5, 0.5, 1, 0.5], np.float32).repeat(width)

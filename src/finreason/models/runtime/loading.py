@@ -1,6 +1,7 @@
 """Stored retrievers and generators, ready to answer. Only a pretrained encoder brings torch in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from finreason.models.retrieval import FactScorer
 from finreason.models.runtime.encoder import CompactEncoder
 from finreason.models.runtime.layers import Weights
 from finreason.models.runtime.pointer import Pointer
+from finreason.models.vocabulary import Vocabulary
 
 
 class CompactScorer:
@@ -42,8 +44,11 @@ def _members(folder: Path, design: Design) -> list[Weights]:
     return members
 
 
-def load_scorers(folder: Path) -> Sequence[FactScorer]:
+def load_scorers(folder: Path, vocabulary: Vocabulary | None = None) -> Sequence[FactScorer]:
+    """If `vocabulary` equals their own they share it, and a page's words are looked up only once."""
     design = load_design(folder)
+    if vocabulary == design.vocabulary:
+        design = replace(design, vocabulary=vocabulary)
     if not design.encoder.pretrained:
         return [CompactScorer(design, weights) for weights in _members(folder, design)]
     from finreason.models.storage import best_device, load_retriever
