@@ -178,6 +178,9 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
     service.calculator.refresh()
     assert client.post("/v1/calc", json={"text": "100 / 4"}).json()["reply"] == "It is 25."
     assert command("calc", "100 / 4")["answer"] == 25
+    while service.calculator.places.acquire(blocking=False):
+        pass
+    assert client.post("/v1/calc", json={"text": "100 / 4"}).status_code == 429
 
     listed = command("models", "list")
     assert (listed["champion"], listed["versions"], len(listed["arithmodel"]["versions"])) == (None, [], 2)

@@ -92,11 +92,15 @@ def batch(body: schemas.Batch, service: Running) -> schemas.BatchResult:
 def calc(body: schemas.Calc, service: Running) -> schemas.Calculation:
     """Put a question to ArthModel's champion. The reply is not logged."""
     check_question(body.text)
+    if not service.calculator.places.acquire(blocking=False):
+        raise HTTPException(429, "ArthModel is busy; try again shortly", {"Retry-After": "5"})
     try:
         model, version = service.calculator.served()
+        return schemas.Calculation(**vars(model.calc([body.text])[0]), version=version)
     except InputError as error:
         raise HTTPException(503, str(error)) from error
-    return schemas.Calculation(**vars(model.calc([body.text])[0]), version=version)
+    finally:
+        service.calculator.places.release()
 
 
 @api.get("/v1/answers/{answer}")

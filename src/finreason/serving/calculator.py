@@ -9,6 +9,8 @@ from finreason.ops import registry
 if TYPE_CHECKING:
     from finreason.arith.model import ArthModel
 
+_WAITING = 4  # a reply takes seconds, and a longer queue would hold every thread of the server
+
 logger = logging.getLogger(__name__)
 
 
@@ -24,6 +26,7 @@ class Calculator:
         self._served: tuple[ArthModel, str] | None = None
         self._lock = threading.Lock()
         self._problem = ""
+        self.places = threading.Semaphore(_WAITING)
 
     def served(self) -> tuple["ArthModel", str]:
         """The model and its version."""
