@@ -47,18 +47,22 @@ def test_each_stage_says_what_went_wrong_and_the_next_run_recovers(tmp_path):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.run(["dvc", "repro", *words], cwd=folder, env=environment | variables, **streams)
 
+    unclear = []
     for stage in STAGES:
         for fault, message in (
             ("full", "cannot be written: File too large"),
             ("kill", f"failed to reproduce '{stage}'"),
         ):
             done = repro(stage, FAULT=f"{stage} {fault}", PYTHONPATH=str(tmp_path))
-            assert done.returncode and message in done.stdout and "Traceback" not in done.stdout, done.stdout
+            if not done.returncode or message not in done.stdout or "Traceback" in done.stdout:
+                unclear.append(f"{stage}, {fault}: {done.stdout[-2000:]}")
+                continue
             lock = folder / "dvc.lock"
             assert not lock.exists() or f"\n  {stage}:" not in lock.read_text()
         done = repro(stage)
         assert done.returncode == 0, done.stdout
         assert list(folder.rglob("*.part")) == []
+    assert not unclear, "\n".join(unclear)
 
     outputs = [folder / name for name in ("data/raw", *["data/prepared", "models/bundle"] * LONG)]
     recovered = list(map(sha256, outputs))

@@ -3,6 +3,7 @@
 MLflow is imported only once there is a registry to ask, so answering needs no extra installed.
 """
 
+import logging
 import os
 import shutil
 import tempfile
@@ -94,11 +95,13 @@ def connect() -> Iterator["MlflowClient"]:
     from mlflow.exceptions import MlflowException
     from sqlalchemy.exc import SQLAlchemyError
 
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)  # it prints what it also raises
     try:
         yield _client(tracking_uri(), os.getpid())
     except (MlflowException, SQLAlchemyError) as error:
         place = "MLFLOW_TRACKING_URI" if os.environ.get("MLFLOW_TRACKING_URI") else home() / "mlflow.db"
-        raise InputError(f"the registry ({place}) cannot be used: {str(error).splitlines()[0]}") from error
+        cause = getattr(error.__cause__ or error, "orig", error)  # the database's own words, where it has any
+        raise InputError(f"the registry ({place}) cannot be used: {str(cause).splitlines()[0]}") from error
 
 
 @cache

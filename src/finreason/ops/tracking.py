@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -84,13 +84,14 @@ def tracked(name: str, inputs: str, params: dict[str, Any], tags: dict[str, str]
             client.log_batch(
                 run.id, params=[Param(key, str(value)) for key, value in flatten(params).items()]
             )
-    status = "FAILED"
     try:
         yield run
-        status = "FINISHED"
-    finally:
-        with registry.connect() as client:
-            client.set_terminated(run.id, status)
+    except BaseException:
+        with suppress(InputError), registry.connect() as client:  # the first failure is the one to report
+            client.set_terminated(run.id, "FAILED")
+        raise
+    with registry.connect() as client:
+        client.set_terminated(run.id, "FINISHED")
 
 
 def log_monitoring(version: str, folder: Path, metrics: dict[str, float]) -> None:
