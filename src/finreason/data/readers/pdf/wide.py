@@ -25,6 +25,14 @@ def _has_no_labels(page: Page) -> bool:
     return len(levels) > 1 and all(is_nothing(text) or figure(text) for text in firsts)
 
 
+def _is_all_figures(page: Page) -> bool:
+    """Unlike a chart beside prose, or a numbered list."""
+    cells = [cell.text for line in page for cell in glue(line.cells)]
+    return 2 * sum(bool(is_nothing(text) or figure(text)) for text in cells) > len(cells) and all(
+        len(text) < 60 for text in cells
+    )
+
+
 def _beside(left: Page, right: Page) -> Page:
     shift = max(line.cells[-1].right for line in left) - min(line.cells[0].left for line in right) + 20
     last = _figure_levels(right)[-1]
@@ -64,7 +72,7 @@ def rejoined(pages: list[Page]) -> tuple[list[Page], list[int]]:
                 result[index] = _beside(result[index], page)
         else:
             result += rest
-            apart += range(start + 1, stop + 1)
+            apart += [number for number, page in enumerate(rest, start + 1) if _is_all_figures(page)]
         result += pages[stop : stop + 1]
         start = stop + 1
     return result, apart
