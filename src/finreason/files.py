@@ -102,4 +102,6 @@ def sha256(path: Path) -> str:
 def copy_folder(source: Path, target: Path) -> None:
     """The copies are ordinary files, even where the originals are a cache's read-only links."""
     with replacing(target) as draft:
-        shutil.copytree(source, draft, copy_function=shutil.copyfile)
+        for file in filter(Path.is_file, source.rglob("*")):
+            (copy := draft / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)

@@ -25,7 +25,7 @@ stage, fault = os.environ["FAULT"].split()
 
 def strike(event, arguments):
     path = str(arguments[0]) if event in ("open", "os.rename") else ""
-    if ".part" not in path or not path.startswith(("data", "models", "reports", "checkpoints")):
+    if ".part" not in path or not os.path.relpath(path).startswith(("data", "models", "reports", "checkpoints")):
         return
     if fault == "kill" and event == "os.rename":
         os.kill(os.getpid(), signal.SIGKILL)

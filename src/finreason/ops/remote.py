@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -93,3 +94,5 @@ def dvc_project(folder: Path) -> Iterator[Any]:
             yield repo
     except DvcException as error:
         raise InputError(f"DVC remote {address()}: {error}") from error
+    except sqlite3.OperationalError as error:
+        raise InputError(f"{folder}: DVC cannot write its index, so the disk may be full: {error}") from error

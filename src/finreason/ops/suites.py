@@ -1,5 +1,6 @@
 """Running the Great Expectations suites in expectations/, and building their Data Docs."""
 
+import logging
 import os
 import re
 from dataclasses import dataclass
@@ -74,6 +75,8 @@ class Suites:
         return [_failure(result, suite, frame) for result in outcome.results if not result.success]
 
     def build_docs(self) -> None:
+        # On a full disk it logs a traceback for each page, before it fails on the index.
+        logging.getLogger("great_expectations.render.renderer.site_builder").setLevel(logging.CRITICAL)
         self._context.build_data_docs()
 
     def _suite(self, name: str) -> Any:

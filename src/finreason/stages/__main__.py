@@ -22,7 +22,8 @@ def main() -> int:
             clear_drafts(folder)
         params = project.read_profile(project.PARAMS)
         if name in project.ARITH_OUTPUTS:
-            write_text(project.CHECKPOINTS / params["profile"] / name / ".keep", "")
+            (checkpoints := project.CHECKPOINTS / params["profile"] / name).mkdir(parents=True, exist_ok=True)
+            (checkpoints / ".keep").touch()  # DVC warns of an empty output
             if not project.trains_arithmodel(project.PARAMS):
                 write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
                 print("ArthModel is switched off; ./run --arithmodel trains it.")

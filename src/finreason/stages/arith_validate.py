@@ -11,6 +11,7 @@ from finreason.arith.data.examples import Example, load_set
 from finreason.arith.data.sets import GENERAL_SHARE, HELD_OUT
 from finreason.arith.postfix import CONSTANTS, numbers_in
 from finreason.errors import CheckFailed, ProgramError
+from finreason.files import replacing
 from finreason.ops import project
 from finreason.ops.suites import Suites
 
@@ -66,8 +67,10 @@ def check_sets(sets: dict[str, list[Example]], suites: Suites) -> list[str]:
 
 
 def run(params: dict[str, Any]) -> None:
-    suites = Suites(project.ARITH_VALIDATION)
-    problems = check_sets({p.stem: load_set(p) for p in sorted(project.ARITH_SETS.glob("*.jsonl"))}, suites)
-    suites.build_docs()
+    sets = {path.stem: load_set(path) for path in sorted(project.ARITH_SETS.glob("*.jsonl"))}
+    with replacing(project.ARITH_VALIDATION) as docs:
+        suites = Suites(docs)
+        problems = check_sets(sets, suites)
+        suites.build_docs()
     if problems:
         raise CheckFailed("; ".join(problems))
