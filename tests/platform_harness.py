@@ -66,7 +66,7 @@ class Platform:
         login = {"username": "admin", "password": self.passwords["Airflow"]}
         token = self.session.post(f"http://127.0.0.1:{self.port}/auth/token", json=login).json()
         self.session.headers["Authorization"] = f"Bearer {token['access_token']}"
-        eventually(lambda: self.api("GET", "dags")["total_entries"] == 4, "the DAGs to be parsed")
+        eventually(lambda: self.api("GET", "dags")["total_entries"] == 5, "the DAGs to be parsed")
 
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)

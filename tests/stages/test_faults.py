@@ -22,10 +22,11 @@ _FAULT = """
 import os, resource, signal, sys
 
 stage, fault = os.environ["FAULT"].split()
+outputs = ("data", "models", "reports", "checkpoints")
 
 def strike(event, arguments):
     path = str(arguments[0]) if event in ("open", "os.rename") else ""
-    if ".part" not in path or not os.path.relpath(path).startswith(("data", "models", "reports", "checkpoints")):
+    if ".part" not in path or not os.path.relpath(path).startswith(outputs):
         return
     if fault == "kill" and event == "os.rename":
         os.kill(os.getpid(), signal.SIGKILL)
