@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sql
 from tqdm import tqdm
@@ -15,9 +14,6 @@ from finreason.evaluation.scoring import labelled, mark
 from finreason.ops.corrections.sheets import IMPORTED
 from finreason.ops.monitoring.observations import Observation, measure, unit_of
 from finreason.ops.prediction_log import ANSWERS, FEEDBACK, PredictionLog, logged_answer
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_REPORTS = 600  # each has to be loaded, and may be a whole filing
 
