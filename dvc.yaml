@@ -212,7 +212,8 @@ stages:
     outs:
       - reports/registration.json: {cache: false} # so that DVC never replays it in place of registering
 
-  # ArthModel. Unless params.yaml switches it on, these stages do nothing.
+  # ArthModel. Unless params.yaml switches it on, these stages do nothing. Their checkpoints are not outputs,
+  # or a worker that lacks them would train again.
   arith_plan:
     cmd: ./run stage arith_plan
     deps:
@@ -264,7 +265,6 @@ stages:
       - ${src}/stages/arith_module.py
     outs:
       - models/arith/module
-      - checkpoints/${profile}/arith_module: {persist: true, cache: false}
 
   arith_adapters:
     cmd: ./run stage arith_adapters
@@ -289,7 +289,6 @@ stages:
       - ${src}/stages/arith_adapters.py
     outs:
       - models/arith/bundle
-      - checkpoints/${profile}/arith_adapters: {persist: true, cache: false}
 
   arith_evaluate:
     cmd: ./run stage arith_evaluate

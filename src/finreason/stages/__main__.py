@@ -21,13 +21,10 @@ def main() -> int:
         for folder in (project.PREPARED.parent, project.MODELS, project.CHECKPOINTS, project.CURVES.parent):
             clear_drafts(folder)
         params = project.read_profile(project.PARAMS)
-        if name in project.ARITH_OUTPUTS:
-            (checkpoints := project.CHECKPOINTS / params["profile"] / name).mkdir(parents=True, exist_ok=True)
-            (checkpoints / ".keep").touch()  # DVC warns of an empty output
-            if not project.trains_arithmodel(project.PARAMS):
-                write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
-                print("ArthModel is switched off; ./run --arithmodel trains it.")
-                return 0
+        if name in project.ARITH_OUTPUTS and not project.trains_arithmodel(project.PARAMS):
+            write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
+            print("ArthModel is switched off; ./run --arithmodel trains it.")
+            return 0
         importlib.import_module(f"finreason.stages.{name}").run(params)
     except (FinreasonError, OSError) as failure:
         error = explain(failure) if isinstance(failure, OSError) else failure
