@@ -42,7 +42,8 @@ def pattern_of(lesson: Lesson) -> Pattern | None:
     sheet, program, question = table_sheet(lesson.query.view), lesson.program, lesson.query.question.lower()
     if not (sheet and program and program.steps and _latest(sheet)) or lesson.query.history or program.rows():
         return None
-    latest, lines = _latest(sheet), []
+    latest = _latest(sheet)
+    lines: list[Series] = []
     for series in sorted(sheet.series, key=lambda series: -len(series.name)):
         question, count = re.subn(rf"\b{re.escape(series.name)}\b", f"\0{len(lines)}", question)
         lines += [series] * bool(count)
