@@ -1,6 +1,7 @@
 """The converter and the calculator."""
 
 import copy
+import re
 from fractions import Fraction
 
 import pytest
@@ -58,9 +59,8 @@ def test_what_has_no_value_is_reported(converter, text, cause):
 
 def test_it_is_exact_on_longer_numbers_and_expressions_than_it_trained_on(converter, arith_sets):
     def longest(examples):
-        slots = converter.convert([example.postfix for example in examples])
-        items = [item for example in examples for item in numbers_in(example.postfix)]
-        return max(map(len, slots)), max(sum(map(str.isdigit, item)) for item in items)
+        items = [re.findall(r"[-−]?[\d.][\d,.]*|[-+*/^−×÷]", example.postfix) for example in examples]
+        return max(map(len, items)), max(sum(map(str.isdigit, item)) for line in items for item in line)
 
     trained, held_out = longest(arith_sets["symbols"]), longest(arith_sets["expressions"])
     assert held_out[0] >= 2 * trained[0] and held_out[1] >= 2 * trained[1]
