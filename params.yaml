@@ -25,7 +25,7 @@ profiles:
     bundle: {}
     arithmodel:
       always: true
-      data: {general: sample, symbols: 1500, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
+      data: {general: sample, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
       adapters:
         language: {base: tiny}
         loop: {epochs: 5, batch_size: 8, learning_rate: 1.0e-2}

@@ -4,9 +4,7 @@ from finreason.arith.data.sets import DataSettings, make_sets
 from finreason.arith.train_module import ModuleSettings, train_module
 from finreason.training.loop import Run
 
-SMALL = DataSettings(
-    "sample", symbols=2000, expressions=200, simple=20, precedence=20, joint=20, mixed=20, dev=20, test=20
-)
+SMALL = DataSettings("sample", expressions=200, simple=20, precedence=20, joint=20, mixed=20, dev=20, test=20)
 
 
 @pytest.fixture(scope="session")

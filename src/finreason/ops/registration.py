@@ -112,7 +112,7 @@ def _save_model(bundle: Path, kind: str, out: Path, scratch: Path) -> None:
     code = shutil.copytree(_PACKAGE, scratch / "finreason", ignore=unwanted)
     os.environ.setdefault("MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING", "false")
     with warnings.catch_warnings():  # the benchmarks have several layouts, so there is no one signature
-        warnings.filterwarnings("ignore", "Failed to infer signature|.*Any type hint is inferred")
+        warnings.filterwarnings("ignore", "Failed to infer signature")
         mlflow.pyfunc.save_model(
             out,
             python_model=str(
