@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from finreason.arith.calculator import calculate, to_text
+from finreason.arith.calculator import PLAIN_SIGNS, calculate, to_text
 from finreason.arith.converter import Converter
 from finreason.arith.language import CHAT, Language, LanguageSettings
 from finreason.arith.weights import load_weights, save_weights
@@ -23,7 +23,6 @@ from finreason.errors import ProgramError
 from finreason.models.bundle import ARITHMODEL, read_manifest, verify, write_manifest
 
 TINY = "tiny"
-_PLAIN = str.maketrans("−×÷", "-*/")
 MODULE, ADAPTERS, BASE = "weights/module.safetensors", "weights/adapters.safetensors", "weights/base"
 
 
@@ -65,7 +64,7 @@ class ArthModel:
 
     def calc(self, questions: Sequence[str], reply_to_others: bool = True) -> list[Calculation]:
         """Without `reply_to_others`, a question that needs no calculator gets an empty reply."""
-        questions = [q.encode(errors="replace").decode().translate(_PLAIN).strip() for q in questions]
+        questions = [q.encode(errors="replace").decode().translate(PLAIN_SIGNS).strip() for q in questions]
         with self._lock:
             plans = likeliest(self.language, questions)
             results: dict[int, str] = {}

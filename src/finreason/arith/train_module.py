@@ -14,13 +14,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from finreason.arith.calculator import OPERATORS, calculate
+from finreason.arith.calculator import OPERATORS, PLAIN_SIGNS, calculate
 from finreason.arith.converter import Converter, Dense, Gates, Held, Output, situation
 from finreason.arith.data.examples import Example
 from finreason.errors import ProgramError
 from finreason.training.loop import LoopSettings, Run, fit, in_batches
-
-_SPELLINGS = str.maketrans("−×÷", "-*/")
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def _right_gates(character: str, following: str, held: Held) -> Gates:
 def gate_loss(converter: Converter, texts: Sequence[str]) -> Tensor:
     situations, labels = [], []
     for text in texts:
-        output, plain = Output(), text.translate(_SPELLINGS)
+        output, plain = Output(), text.translate(PLAIN_SIGNS)
         for place, character in enumerate(plain):
             situations.append(situation(text, place, output.held))
             labels.append(_right_gates(character, plain[place + 1 : place + 2], output.held))

@@ -12,6 +12,7 @@ from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes, replacing
 
 FORMAT_VERSION = 1
+BENCHMARKS = ("finqa", "convfinqa")  # any other source is a user's own
 STAGES = ("easy", "medium", "hard")  # of the curriculum
 
 Table = tuple[tuple[str, ...], ...]

@@ -63,7 +63,6 @@ _PERIODS = [
     ),
 ]
 _PERIOD_HINT = re.compile(r"\d(?:19|20)\d\d|fy|'\d|\d/\d|[a-z]-\d|q[1-4]|[1-4]q|[1-4].. q")
-_DIGIT = re.compile(r"\d")
 _WORD = re.compile(r"[^\W\d_]+(?:&[a-z]+)?|[,;:()$?%&]")
 
 
@@ -101,8 +100,6 @@ def _plain(text: str) -> tuple[Word, ...]:
 
 
 def split_words(text: str) -> list[Word]:
-    if not _DIGIT.search(text):  # most labels and many sentences
-        return list(chain.from_iterable(map(_plain, _WORD.findall(text.lower().replace("\\n", " ")))))
     if text.endswith(" ."):  # a sentence as FinQA writes them
         text = unmangled(text)
     text = text.lower().replace("\\n", " ")

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from finreason.config import build
-from finreason.data.benchmarks import BENCHMARKS, SPLITS, parse_entries
+from finreason.data.benchmarks import SPLITS, parse_entries
 from finreason.data.fetch import FILES
 from finreason.data.fixes import fixed, read_fixes
-from finreason.data.records import Record, page_share, save_records
+from finreason.data.records import BENCHMARKS, Record, page_share, save_records
 from finreason.errors import CheckFailed, InputError
 from finreason.files import read_bytes, read_json, replacing, write_json, write_text
 from finreason.ops.project import INCOMING, RAW_MANIFEST

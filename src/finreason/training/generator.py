@@ -16,7 +16,7 @@ from typing import Literal
 from torch import Tensor
 
 from finreason.config import require
-from finreason.data.records import STAGES, Record
+from finreason.data.records import BENCHMARKS, STAGES, Record
 from finreason.models.choices import Choices, Reading
 from finreason.models.design import Design, EncoderSettings, load_design
 from finreason.models.generator import Generator
@@ -30,8 +30,6 @@ from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.members import Job, train_members
 from finreason.training.synthetic import Tutor
 from finreason.training.targets import Target, in_usual_order, target_for
-
-_BENCHMARKS = ("finqa", "convfinqa")
 
 
 @dataclass(frozen=True)
@@ -73,9 +71,9 @@ def _bulk(target: Target) -> int:
 
 
 def _mix(records: Sequence[Record], settings: GeneratorSettings, seed: int) -> list[Record]:
-    own = [record for record in records if record.source not in _BENCHMARKS]
+    own = [record for record in records if record.source not in BENCHMARKS]
     if settings.benchmark_records is not None:
-        others = [record for record in records if record.source in _BENCHMARKS]
+        others = [record for record in records if record.source in BENCHMARKS]
         records = own + random.Random(seed).sample(others, min(settings.benchmark_records, len(others)))
     return [*records, *own * (settings.own_repeats - 1)]
 
@@ -86,7 +84,7 @@ class SupervisedObjective:
         self.design, self.seed = job.design, seed
         self.retrievers = load_scorers(job.upstream[0])
         lessons = lessons_of(_mix(job.records, self.settings, seed))
-        self.own = lessons_of(record for record in job.records if record.source not in _BENCHMARKS)
+        self.own = lessons_of(record for record in job.records if record.source not in BENCHMARKS)
         self.tutor = Tutor(lessons)
         self.real = self._prepare(lessons)
         self._made: dict[int, list[tuple[Lesson, Choices, Target]]] = {}

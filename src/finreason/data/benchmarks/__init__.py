@@ -16,7 +16,6 @@ from finreason.data.records import Page, Record
 from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes
 
-BENCHMARKS = ("finqa", "convfinqa")
 SPLITS = ("train", "dev", "test")
 
 
