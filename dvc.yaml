@@ -87,6 +87,7 @@ stages:
       - ${src}/training/lessons.py
       - ${src}/training/loop.py
       - ${src}/training/members.py
+      - ${src}/training/muon.py
       - ${src}/training/negatives.py
       - ${src}/training/retriever.py
       - ${src}/training/synthetic
@@ -116,6 +117,7 @@ stages:
       - ${src}/training/likelihood.py
       - ${src}/training/loop.py
       - ${src}/training/members.py
+      - ${src}/training/muon.py
       - ${src}/training/synthetic
       - ${src}/training/targets.py
     outs:
@@ -145,6 +147,7 @@ stages:
       - ${src}/training/likelihood.py
       - ${src}/training/loop.py
       - ${src}/training/members.py
+      - ${src}/training/muon.py
       - ${src}/training/synthetic
       - ${src}/training/targets.py
     outs:
@@ -165,6 +168,7 @@ stages:
       - ${src}/answering/candidates.py
       - ${src}/answering/confidence.py
       - ${src}/answering/engine.py
+      - ${src}/answering/second_look.py
       - ${src}/data/mangled.py
       - ${src}/data/records.py
       - ${src}/models
@@ -172,6 +176,7 @@ stages:
       - ${src}/program
       - ${src}/stages/bundle.py
       - ${src}/training/assemble.py
+      - ${src}/training/judge.py
       - ${src}/training/lessons.py
       - ${src}/training/synthetic
     outs:
@@ -262,6 +267,7 @@ stages:
       - ${src}/arith/weights.py
       - ${src}/data/records.py
       - ${src}/training/loop.py
+      - ${src}/training/muon.py
       - ${src}/stages/arith_module.py
     outs:
       - models/arith/module
@@ -286,6 +292,7 @@ stages:
       - ${src}/data/records.py
       - ${src}/models/bundle.py
       - ${src}/training/loop.py
+      - ${src}/training/muon.py
       - ${src}/stages/arith_adapters.py
     outs:
       - models/arith/bundle
@@ -312,6 +319,7 @@ stages:
       - ${src}/numeric.py
       - ${src}/program
       - ${src}/training/loop.py
+      - ${src}/training/muon.py
       - ${src}/stages/arith_evaluate.py
     outs:
       - reports/arith/evaluation

@@ -22,7 +22,7 @@ profiles:
     consistency:
       loop: {epochs: 1, learning_rate: 1.0e-4, keep: best, max_steps: 5}
       synthetic: 0
-    bundle: {}
+    bundle: {judge: {width: 16, synthetic: 100}}
     arithmodel:
       always: true
       data: {general: sample, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
@@ -37,21 +37,22 @@ profiles:
     curriculum: &curriculum {seed: 42, holdout_share: 0.05}
     retriever:
       encoder: &small {width: 64, layers: 1, convolutions: 0}
-      loop: {epochs: 3, batch_size: 16, learning_rate: 3.0e-3}
+      loop: &retrieving {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
       synthetic: 1500
       members: 1
     generator:
-      encoder: &compact {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.1}
+      encoder: &compact {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
       reading: {sentences: 5, rows: 20}
-      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      loop: &writing {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
       synthetic: 4000
+      retold: 1500
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
       members: 2
       seed: 0
-    consistency:
-      loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+    consistency: &no_consistency # off, as it does not help here: set epochs to 1 to try it
+      loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
     bundle: &bundle {beam: 8, coverage: 0.8}
@@ -82,18 +83,33 @@ profiles:
     validate: *validate
     curriculum: *curriculum
     retriever:
-      encoder: *small
-      loop: {epochs: 4, batch_size: 16, learning_rate: 3.0e-3}
+      encoder: {width: 96, layers: 2, convolutions: 1, word_width: 32, dropout: 0.15, word_dropout: 0.15}
+      loop: *retrieving
+      synthetic: 1500
       members: 2
     generator:
       encoder: *compact
-      loop: {epochs: 10, batch_size: 16, learning_rate: 2.0e-3, averaging: 0.1}
+      loop: *writing
       synthetic: 4000
+      retold: 1500
       members: 6
-    consistency:
-      loop: {epochs: 1, batch_size: 16, learning_rate: 1.0e-4, keep: best}
-      records: 1000
-      synthetic: 300
+    consistency: *no_consistency
+    bundle: {<<: *bundle, judge: {members: 4}}
+    arithmodel: *arithmodel
+
+  # A short run on the real data, to compare settings with. The ablation table is made from it.
+  quick:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever: {encoder: *small, loop: {<<: *retrieving, epochs: 1}, synthetic: 0}
+    generator:
+      encoder: {width: 64, layers: 2, word_width: 32}
+      loop: {<<: *writing, epochs: 2, batch_size: 32}
+      synthetic: 1500
+      retold: 700
+      members: 1
+    consistency: *no_consistency
     bundle: *bundle
     arithmodel: *arithmodel
 

@@ -4,6 +4,7 @@ from finreason.data.sample import sample_records
 from finreason.models.design import EncoderSettings
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.generator import GeneratorSettings, train_generator
+from finreason.training.judge import JudgeSettings
 from finreason.training.loop import LoopSettings
 from finreason.training.retriever import RetrieverSettings, train_retriever
 
@@ -21,7 +22,6 @@ def train_bundle(folder):
     train_retriever(train, holdout, retriever, folder / "retriever", folder / "checkpoints")
     train_generator(train, [], folder / "retriever", generator, folder / "generator", folder / "checkpoints")
     parts = (folder / "retriever", folder / "generator")
-    assemble_bundle(
-        holdout, *parts, BundleSettings(beam=4, synthetic=60), {"sample": True}, folder / "bundle"
-    )
+    settings = BundleSettings(beam=4, judge=JudgeSettings(width=16, synthetic=100), synthetic=60)
+    assemble_bundle(train, holdout, *parts, settings, {"sample": True}, folder / "bundle")
     return folder / "bundle"

@@ -26,6 +26,7 @@ from finreason.ops import project, promotion, registry, remote
 from finreason.ops.registration import Evidence, register
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.generator import GeneratorSettings, train_generator
+from finreason.training.judge import JudgeSettings
 from finreason.training.loop import LoopSettings
 from finreason.training.retriever import RetrieverSettings, train_retriever
 
@@ -102,9 +103,8 @@ def register_untrained(folder, seed):
     retriever, generator, bundle, checkpoints = (folder / name for name in "rgbc")
     train_retriever(train, train, RetrieverSettings(**small), retriever, checkpoints)
     train_generator(train, train, retriever, GeneratorSettings(**small, members=1), generator, checkpoints)
-    assemble_bundle(
-        train, retriever, generator, BundleSettings(beam=2, synthetic=20), {"sample": True}, bundle
-    )
+    settings = BundleSettings(beam=2, judge=JudgeSettings(members=0), synthetic=20)
+    assemble_bundle(train, train, retriever, generator, settings, {"sample": True}, bundle)
     return register(bundle, Evidence(train, dev, evaluate(Answerer.load(bundle), dev)))
 
 

@@ -56,7 +56,7 @@ def test_a_stage_depends_on_the_code_it_uses_and_no_other(graph, stage):
     assert listed - {dep for dep, _ in pairs} == set(), "remove these from the stage's deps in dvc.yaml"
 
 
-@pytest.mark.parametrize("name", ["smoke", "cpu", "update", "best", "gpu"])
+@pytest.mark.parametrize("name", ["smoke", "cpu", "update", "best", "quick", "gpu"])
 def test_every_profile_is_valid(name):
     profile = {**PARAMS["profiles"][name], "profile": name}
     check_profile(profile)

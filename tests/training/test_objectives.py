@@ -17,6 +17,7 @@ from finreason.program import execute, parse
 from finreason.training import consistency
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.generator import GeneratorSettings, SupervisedObjective, train_generator
+from finreason.training.judge import JudgeSettings
 from finreason.training.lessons import STAGES, Lesson, lessons_of
 from finreason.training.likelihood import log_likelihoods
 from finreason.training.members import Job
@@ -36,7 +37,8 @@ def test_twenty_examples_are_learned_saved_and_reloaded(tiny_bundle, tmp_path):
     settings = GeneratorSettings(ENCODER, loop(40, batch_size=5), synthetic=0, members=1)
     parts = tiny_bundle / "retriever", tmp_path / "generator"
     train_generator(records, [], parts[0], settings, parts[1], tmp_path / "checkpoints")
-    assemble_bundle(records, *parts, BundleSettings(synthetic=0), {}, tmp_path / "bundle")
+    packing = BundleSettings(judge=JudgeSettings(members=0), synthetic=0)
+    assemble_bundle(records, records, *parts, packing, {}, tmp_path / "bundle")
     answers = Answerer.load(tmp_path / "bundle").predict(records)
     assert [turns[0].answer for turns in answers] == [record.turns[0].answer for record in records]
     assert not list((tmp_path / "checkpoints").iterdir())

@@ -15,6 +15,7 @@ from finreason.models.choices import Reading
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.consistency import ConsistencySettings, train_consistency
 from finreason.training.generator import GeneratorSettings, train_generator
+from finreason.training.judge import JudgeSettings
 from finreason.training.retriever import RetrieverSettings, train_retriever
 
 GPU = pytest.param(
@@ -66,7 +67,8 @@ def test_every_objective_trains_and_resumes_and_the_bundle_stands_alone(
             train(*data, *arguments, tmp_path / "checkpoints", stop_after_an_epoch)
         train(*data, *arguments, tmp_path / "checkpoints")
         assert "resuming from step" in capsys.readouterr().err
-    assemble_bundle(data[1], retriever, tuned, BundleSettings(synthetic=0), {}, tmp_path / "bundle")
+    packing = BundleSettings(judge=JudgeSettings(synthetic=0), synthetic=0)
+    assemble_bundle(*data, retriever, tuned, packing, {}, tmp_path / "bundle")
     before = Answerer.load(tmp_path / "bundle").predict(data[1])
     shutil.rmtree(encoder.pretrained)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)

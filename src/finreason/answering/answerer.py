@@ -15,12 +15,15 @@ from finreason.answering.engine import Attempt, Engine, Request
 from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
 from finreason.answering.scope import missing_from, unasked_share
 from finreason.answering.search import ReportIndex, asked_of
+from finreason.answering.second_look import fact_merits
 from finreason.config import build
 from finreason.data.records import Record
 from finreason.data.report import Excerpt, Report
 from finreason.models.bundle import APOLLO, read_manifest, verify
 from finreason.models.items import Kind
+from finreason.models.judge import Judge
 from finreason.models.query import Exchange, Query
+from finreason.models.retrieval import best_first
 from finreason.models.spelling import sources
 
 SHORTLIST = 8  # excerpts that the model reads for one question
@@ -57,9 +60,9 @@ class Answerer:
         manifest = read_manifest(folder, APOLLO)
         verify(folder, manifest)
         calibration = build(Calibration, manifest["calibration"], f"{folder / 'manifest.json'}: calibration")
-        return cls(
-            Engine(folder / "retriever", folder / "generator", manifest["beam"]), calibration, manifest
-        )
+        judge = Judge.load(folder / "judge") if "judge/names.json" in manifest["files"] else None
+        engine = Engine(folder / "retriever", folder / "generator", manifest["beam"], judge)
+        return cls(engine, calibration, manifest)
 
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:
         """An answer for every turn of every record, however unsure."""
@@ -114,7 +117,7 @@ class Answerer:
         matches = index.scores(questions)
         if last is not None:
             matches[last] += 0.15  # a conversation tends to stay where it is
-        shortlist = np.argsort(-matches, kind="stable")[:SHORTLIST].tolist()
+        shortlist = best_first(matches)[:SHORTLIST]
         shortlist = [number for number in shortlist if matches[number] >= matches.max() - 0.35]
         attempts = self._engine.attempt(
             [Request(Query(index.views[n], questions[-1], history)) for n in shortlist]
@@ -139,7 +142,9 @@ class Answerer:
 
     def _explain(self, attempt: Attempt, excerpt: Excerpt, number: int, earlier: Sequence[_Turn]) -> _Turn:
         query = attempt.query
-        facts = tuple(map(query.view.fact_name, attempt.ranking[:_FACTS_SHOWN]))
+        rerank = self.manifest.get("rerank_facts")
+        ranking = best_first(fact_merits(attempt.proposal, attempt.scores)) if rerank else attempt.ranking
+        facts = tuple(map(query.view.fact_name, ranking[:_FACTS_SHOWN]))
         if not attempt.proposal.candidates:
             return _Turn(
                 Answer(

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from finreason.answering.candidates import Proposal, propose
+from finreason.answering.second_look import judged
 from finreason.data.records import Record
 from finreason.models.choices import Reading, offer, select_facts
 from finreason.models.design import load_design
+from finreason.models.judge import Judge
 from finreason.models.page_view import PageView
 from finreason.models.query import Exchange, Query
-from finreason.models.retrieval import score_facts
+from finreason.models.retrieval import best_first, score_facts
 from finreason.models.runtime.loading import load_pointers, load_scorers
 from finreason.program.grammar import LOOKUP
 
@@ -22,12 +25,16 @@ _RECORDS_AT_ONCE = 256
 @dataclass
 class Attempt:
     proposal: Proposal
-    ranking: list[int]  # the page's facts, best first
+    scores: np.ndarray  # the retriever's, of each fact
     earlier: Sequence["Attempt"] = ()  # the conversation so far
 
     @property
     def query(self) -> Query:
         return self.proposal.choices.query
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        return best_first(self.scores)
 
     def exchange(self) -> Exchange:
         best = self.proposal.candidates[:1]
@@ -43,8 +50,8 @@ class Request:
 
 
 class Engine:
-    def __init__(self, retriever: Path, generator: Path, beam: int) -> None:
-        self.design, self.beam = load_design(generator), beam
+    def __init__(self, retriever: Path, generator: Path, beam: int, judge: Judge | None = None) -> None:
+        self.design, self.beam, self.judge = load_design(generator), beam, judge
         self.retrievers = load_scorers(retriever, self.design.vocabulary)
         self.members = load_pointers(generator, self.design)
 
@@ -59,7 +66,7 @@ class Engine:
         banned = [() if request.allow_lookup else (LOOKUP,) for request in requests]
         proposals = propose(self.members, choices, self.beam, banned)
         return [
-            Attempt(proposal, np.argsort(-scores, kind="stable").tolist())
+            Attempt(judged(proposal, self.judge) if self.judge else proposal, scores)
             for proposal, scores in zip(proposals, all_scores, strict=True)
         ]
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from finreason.answering.answer import Answer
 from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
 from finreason.answering.search import ReportIndex, asked_of
@@ -16,7 +14,7 @@ from finreason.models.bundle import PROMPTED, read_manifest, verify
 from finreason.models.page_view import PageView
 from finreason.models.prompt import Caller, Endpoint, Prompt, inputs_of, program_in
 from finreason.models.query import Exchange, Query
-from finreason.models.retrieval import score_facts
+from finreason.models.retrieval import best_first, score_facts
 from finreason.models.runtime.loading import load_scorers
 from finreason.numeric import literal_value
 from finreason.program import execute
@@ -53,7 +51,7 @@ class PromptedAnswerer:
         history: tuple[Exchange, ...] = ()
         for question in questions:
             query = Query(view, question, history)
-            facts = np.argsort(-score_facts(self._retrievers, [query])[0], kind="stable").tolist()
+            facts = best_first(score_facts(self._retrievers, [query])[0])
             facts = facts[: self._endpoint.facts]
             program = program_in(self._caller.write(self._prompt, inputs_of(query, facts)), query)
             history += (Exchange.of(question, program, view),)

@@ -1,7 +1,8 @@
-"""A bundle: retriever, generator, calibration and lineage in one folder, promoted and rolled back together.
+"""A bundle: retriever, generator, judge, calibration and lineage, promoted and rolled back together.
 
     manifest.json           format version, fingerprint, each file's SHA-256, calibration, lineage
     retriever/, generator/  design.json, member-<n>.safetensors, and encoder/ for a pretrained one
+    judge/                  names.json and weights.safetensors, where there is a judge
 
 The manifest's `kind` says where a bundle holds another model: ArthModel, or a prompted language model.
 This module does not import torch.
@@ -15,7 +16,7 @@ from typing import Any
 from finreason.errors import InputError
 from finreason.files import read_json, sha256, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had neither judge/ nor `rerank_facts`, and is read as it is
 PACKAGED = Path(__file__).parent.parent / "packaged"
 APOLLO, ARITHMODEL, PROMPTED = "apollo", "arithmodel", "prompted"
 _NEEDED = {
@@ -45,7 +46,7 @@ def read_manifest(folder: Path, *kinds: str) -> dict[str, Any]:
         raise InputError(f"{folder}: not a model bundle: it has no manifest.json")
     manifest = read_json(path)
     fields = manifest if isinstance(manifest, dict) else {}
-    if fields.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+    if fields.get("format_version", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
         raise InputError(f"{path}: format version {manifest['format_version']} needs a newer finreason")
     if (kind := kind_of(fields)) not in _NEEDED:
         raise InputError(f"{path}: a model of kind {kind} needs a newer finreason")

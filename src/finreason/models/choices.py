@@ -12,6 +12,7 @@ from finreason.models.history import conversation_items
 from finreason.models.items import Item, Kind
 from finreason.models.page_view import Group
 from finreason.models.query import Query
+from finreason.models.retrieval import best_first
 from finreason.models.vocabulary import Vocabulary
 from finreason.numeric import cell_value, literal_value
 from finreason.program.grammar import FIRST_OPERAND, Prefix
@@ -75,7 +76,7 @@ def select_facts(
     """The best facts that hold a number, in the page's order. Training may require the gold ones."""
     view = query.view
     first = list(dict.fromkeys(required))
-    ranked = first + [f for f in np.argsort(-scores, kind="stable").tolist() if f not in first]
+    ranked = first + [f for f in best_first(scores) if f not in first]
     ranked = _numeric(query, ranked)
     if reading.facts is not None:
         ranked = ranked[: max(reading.facts, len(first))]

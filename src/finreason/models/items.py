@@ -62,6 +62,7 @@ class Item:
     sentence: int = -1
     position: int = -1  # in its sentence
     year: int = 0
+    scale: int = -1  # the power of ten that its unit stands for, where that is known
 
 
 def link(keys: Keys, words: list[Word], bit: Link, pair: Link | None = None, loosely: bool = False) -> Keys:

@@ -12,7 +12,7 @@ from finreason.models.items import TRAITS, Item, Kind, Link, dated, link, number
 from finreason.models.lexicon import Lexicon
 from finreason.models.sentence_years import number_years
 from finreason.models.table_view import TableView
-from finreason.models.words import Word, split_words, years_of
+from finreason.models.words import Word, scale_of, split_words, years_of
 
 MAX_SENTENCE_WORDS = 160
 MAX_MENTIONS = 16  # in one sentence
@@ -179,6 +179,7 @@ class PageView:
             }
             item = Item(Kind.MENTION, traits, dated(keys, year), word.literal, word.value, year=year)
             item.sentence, item.position = s, p
+            item.scale = scale_of(words[p + 1 : p + 2]) or (0 if word.value > 10_000 else -1)
             items.append(item)
         return items
 

@@ -17,6 +17,10 @@ class FactScorer(Protocol):
         """For each query, the score of every fact."""
 
 
+def best_first(scores: np.ndarray) -> list[int]:
+    return np.argsort(-scores, kind="stable").tolist()
+
+
 def score_facts(scorers: Sequence[FactScorer], queries: Sequence[Query]) -> list[np.ndarray]:
     counts = [query.view.fact_count for query in queries]
     order = sorted((i for i, count in enumerate(counts) if count), key=counts.__getitem__)

@@ -8,7 +8,7 @@ _GLUE = frozenset(
 )
 
 
-def _lists(words: list[Word], form: str) -> list[list[int]]:
+def lists_of(words: list[Word], form: str) -> list[list[int]]:
     """Positions of `form`, grouped where only commas, units and the like stand between them."""
     lists: list[list[int]] = []
     for position, word in enumerate(words):
@@ -27,11 +27,11 @@ def number_years(words: list[Word]) -> dict[int, int]:
     A list of numbers is paired off with the nearest list of as many years ("respectively"). Any other
     number takes the year that closely follows it, else the one before it, else the first.
     """
-    year_lists = _lists(words, "<year>")
+    year_lists = lists_of(words, "<year>")
     years = [position for group in year_lists for position in group]
     found: dict[int, int] = {}
     for form in ("<num>", "<pct>") if years else ():
-        groups = _lists(words, form)
+        groups = lists_of(words, form)
         for index, group in enumerate(groups):
             alike = [other for other in year_lists if len(other) == len(group) > 1]
             if alike:

@@ -2,7 +2,7 @@
 
 from finreason.data.records import Page
 from finreason.models.items import Item, Kind, Link, dated, link, merged, number_traits
-from finreason.models.words import Word, split_words, years_of
+from finreason.models.words import Word, scale_of, split_words, years_of
 
 MAX_COLUMNS = 40
 _DASHES = ("2013", "2014")  # FinQA's spelling of an empty cell
@@ -44,6 +44,7 @@ class TableView:
         self._header_keys = [link({}, header, Link.HEADER, Link.WIDE_PAIR, True) for header in self.headers]
         self._values = [[(_amounts(cell) or [Word("", "")])[0].value for cell in row] for row in self.grid]
         self.height = len(self.labels)
+        self._scale = scale_of([word for header in self.headers[:1] for word in header] + caption[::-1])
 
     def _header_depth(self) -> int:
         """Row 0, and up to two more rows that have no label and no amounts, or nothing but years."""
@@ -119,6 +120,7 @@ class TableView:
         )
         keys = dated(merged(row_keys, self._header_keys[c]), year[-1])
         forms = {word.form for word in words}
+        scale = scale_of(words + self.headers[c]) or self._scale or -1
         shared = self._row_traits(r, year[-1]) | {
             "column_0": c == 0,
             "first_column": c == 1,
@@ -142,6 +144,7 @@ class TableView:
                 r,
                 c,
                 year=year[-1],
+                scale=scale if word.form == "<num>" else -1,
             )
             for index, word in enumerate(numbers)
         ]

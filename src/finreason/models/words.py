@@ -51,6 +51,7 @@ _SYNONYMS = (
     "quarter 3",  # months
     "half 6",
 )
+_SCALES = {"thousand": 3, "million": 6, "billion": 9}
 _PERIODS = [
     (re.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?),?((?:19|20)\d\d)\b"), r"\1 \2 , \3"),  # "december 312012"
     (re.compile(r"\b(?:fy|fiscal (?:year )?')\s?'?(?:20)?(\d\d)\b"), r"fiscal 20\1"),
@@ -124,6 +125,11 @@ def split_words(text: str) -> list[Word]:
         words.append(Word(form, number.text.lstrip("-").rstrip("%"), number.text, number.value))
     words += chain.from_iterable(map(_plain, _WORD.findall(text, position)))
     return words
+
+
+def scale_of(words: list[Word]) -> int:
+    """The power of ten of the first "thousands", "millions" or "billions"; 0 for none."""
+    return next((_SCALES[word.key] for word in words if word.key in _SCALES), 0)
 
 
 def years_of(words: list[Word]) -> list[int]:

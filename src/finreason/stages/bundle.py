@@ -1,5 +1,6 @@
-"""Join the retriever and the tuned generator, calibrate them, and note what they were made from."""
+"""Join the retriever and the tuned generator, add a judge, calibrate, and note what went in."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from finreason.training.assemble import BundleSettings, assemble_bundle
 
 def run(params: dict[str, Any]) -> None:
     settings = settings_of(BundleSettings, "bundle", params)
+    gc.set_threshold(100_000)  # the judge's examples are millions of small objects, with no cycles
     here = Path()
     origin = {
         "profile": params["profile"],
@@ -22,6 +24,6 @@ def run(params: dict[str, Any]) -> None:
             **read_json(project.RAW_MANIFEST)["files"],
         },
     }
-    holdout = load_records(project.PREPARED / "holdout.jsonl")
+    train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in ("train", "holdout"))
     retriever, generator = project.MODELS / "retriever", project.MODELS / "consistency"
-    assemble_bundle(holdout, retriever, generator, settings, origin, project.BUNDLE)
+    assemble_bundle(train, holdout, retriever, generator, settings, origin, project.BUNDLE)

@@ -1,8 +1,8 @@
-"""Calibrating a trained retriever and generator on held-out pages, and packing them as a bundle."""
+"""Giving a trained retriever and generator a judge, calibrating all three, and packing them as a bundle."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from finreason.files import copy_folder, replacing
 from finreason.models.bundle import write_manifest
 from finreason.models.query import Query
 from finreason.program import Result
+from finreason.training.judge import JudgeSettings, train_judge
 from finreason.training.lessons import lessons_of, result_of
 from finreason.training.synthetic import Tutor
 
@@ -26,6 +27,8 @@ Signals = dict[str, float]
 @dataclass(frozen=True)
 class BundleSettings:
     beam: int = 8
+    judge: JudgeSettings = field(default_factory=JudgeSettings)
+    rerank_facts: bool = True  # an answer's facts are ranked by their use in its likely programs too
     coverage: float = 0.8  # the share of held-out first questions that are answered rather than declined
     unanswerable_share: float = 0.1  # expected among the questions that users ask
     synthetic: int = 600  # questions generated from the held-out pages, half of them unanswerable
@@ -103,6 +106,7 @@ def calibrate(engine: Engine, holdout: Sequence[Record], settings: BundleSetting
 
 
 def assemble_bundle(
+    train: Sequence[Record],
     holdout: Sequence[Record],
     retriever: Path,
     generator: Path,
@@ -110,8 +114,14 @@ def assemble_bundle(
     lineage: dict[str, Any],
     out: Path,
 ) -> None:
-    calibration = calibrate(Engine(retriever, generator, settings.beam), holdout, settings)
+    engine = Engine(retriever, generator, settings.beam)
+    members, engine.members = engine.members, engine.members[:1]  # one is enough to supply wrong programs
+    engine.judge, engine.members = train_judge(engine, train, settings.judge), members
+    calibration = asdict(calibrate(engine, holdout, settings))
     with replacing(out) as draft:
         copy_folder(retriever, draft / "retriever")
         copy_folder(generator, draft / "generator")
-        write_manifest(draft, {"beam": settings.beam, "calibration": asdict(calibration)}, lineage)
+        if engine.judge:
+            engine.judge.save(draft / "judge")
+        decoding = {"beam": settings.beam, "rerank_facts": settings.rerank_facts, "calibration": calibration}
+        write_manifest(draft, decoding, lineage)

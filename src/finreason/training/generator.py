@@ -38,6 +38,7 @@ class GeneratorSettings:
     loop: LoopSettings = field(default_factory=lambda: LoopSettings(averaging=0.1))
     reading: Reading = field(default_factory=Reading)
     synthetic: int = 4000  # generated questions in each epoch, drawn anew for every second one
+    retold: int = 0  # turns in each epoch, made by splitting real questions into conversations
     unanswerable: float = 0.2  # their share that the page cannot answer
     augmentations: tuple[Augmentation, ...] = ()
     augmentation_rate: float = 0.25
@@ -111,6 +112,7 @@ class SupervisedObjective:
             lessons = self.tutor.lessons(
                 settings.synthetic, random.Random(f"{self.seed} made {epoch // 2}"), settings.unanswerable
             )
+            lessons += self.tutor.retellings(settings.retold, rng)
             lessons += self.tutor.transplants(self.own, settings.transplants, rng)
             self._made = {epoch // 2: self._prepare(lessons)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2

@@ -17,6 +17,7 @@ from tqdm import tqdm
 from finreason.config import require
 from finreason.errors import InputError
 from finreason.files import replacing
+from finreason.training.muon import Muon
 
 T = TypeVar("T")
 Listener = Callable[[int, dict[str, float]], None]
@@ -27,6 +28,7 @@ class LoopSettings:
     epochs: int = 10
     batch_size: int = 16  # examples in one update, over all processes and accumulated parts
     accumulation: int = 1  # parts that a process splits its share of a batch into, to save memory
+    optimizer: Literal["adamw", "muon"] = "adamw"  # muon: for the matrices; AdamW keeps the rest
     learning_rate: float = 2e-3
     pretrained_learning_rate: float = 3e-5  # for a Hugging Face encoder's own weights
     weight_decay: float = 0.05
@@ -90,16 +92,24 @@ def in_batches(
     return batches
 
 
-def _optimizer(model: nn.Module, settings: LoopSettings) -> torch.optim.Optimizer:
+def _optimizers(model: nn.Module, settings: LoopSettings) -> list[torch.optim.Optimizer]:
     groups: dict[tuple[float, float], list[Tensor]] = {}
+    matrices = []
     for name, weight in model.named_parameters():
-        rate = settings.pretrained_learning_rate if "backbone." in name else settings.learning_rate
+        pretrained = "backbone." in name
+        matrix = weight.ndim == 2 and min(weight.shape) > 4 and "weight" in name and "embedding" not in name
+        if settings.optimizer == "muon" and matrix and not pretrained:
+            matrices.append(weight)
+            continue
+        rate = settings.pretrained_learning_rate if pretrained else settings.learning_rate
         groups.setdefault((rate, settings.weight_decay * (weight.ndim > 1)), []).append(weight)
-    return torch.optim.AdamW(
+    adam = torch.optim.AdamW(
         [{"params": ws, "peak": rate, "weight_decay": decay} for (rate, decay), ws in groups.items()],
         betas=(0.9, 0.98),
         fused=True,
     )
+    muon = {"params": matrices, "peak": settings.learning_rate, "weight_decay": settings.weight_decay}
+    return [adam, Muon([muon])] if matrices else [adam]
 
 
 def _restore(run: Run) -> dict[str, Any] | None:
@@ -148,7 +158,7 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
     """Train `model` in place. It ends in evaluation mode, with the weights that `settings.keep` names."""
     rank = distributed.get_rank() if distributed.is_initialized() else 0
     model.to(settings.pick_device())
-    optimizer = _optimizer(model, settings)
+    optimizers = _optimizers(model, settings)
     live = model.state_dict()
     average = _copy(model) if settings.averaging else live
     best: dict[str, Tensor] = {}
@@ -175,7 +185,8 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
 
     def save() -> None:
         if rank == 0:
-            state = {"model": live, "average": average, "best": best, "optimizer": optimizer.state_dict()}
+            state: dict[str, Any] = {"model": live, "average": average, "best": best}
+            state["optimizers"] = [optimizer.state_dict() for optimizer in optimizers]
             with replacing(run.checkpoint) as draft, draft.open("wb") as stream:
                 try:
                     torch.save({**state, "progress": progress, "fingerprint": run.fingerprint}, stream)
@@ -184,7 +195,8 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
 
     if saved := _restore(run):
         model.load_state_dict(saved["model"])
-        optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
         for name, weight in average.items():
             weight.copy_(saved["average"][name])
         best, progress = saved["best"], saved["progress"]
@@ -205,16 +217,17 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
             # Seeding each step makes a resumed run the same as one that was never stopped.
             torch.manual_seed(hash((run.seed, progress["step"], rank)) % 2**63)
             done = (progress["epoch"] + (progress["batch"] + 0.5) / len(batches)) / settings.epochs
-            for group in optimizer.param_groups:
+            for group in (group for optimizer in optimizers for group in optimizer.param_groups):
                 group["lr"] = group["peak"] * min(done / settings.warmup, (1 - done) / (1 - settings.warmup))
-            optimizer.zero_grad()
+            model.zero_grad()
             loss = _backward(model, objective, batch, settings)
             if not math.isfinite(loss):
                 raise InputError(
                     f"{run.name}: the loss is {loss} at step {progress['step']}; lower learning_rate"
                 )
             nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
-            optimizer.step()
+            for optimizer in optimizers:
+                optimizer.step()
             progress.update(
                 batch=progress["batch"] + 1, step=progress["step"] + 1, loss=progress["loss"] + loss
             )

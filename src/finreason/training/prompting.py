@@ -11,15 +11,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from finreason.config import require
 from finreason.data.records import STAGES, Record
 from finreason.errors import InputError
 from finreason.files import copy_folder, replacing
 from finreason.models.bundle import PROMPTED, write_manifest
 from finreason.models.prompt import Caller, Endpoint, Prompt, inputs_of, program_in
-from finreason.models.retrieval import FactScorer, score_facts
+from finreason.models.retrieval import FactScorer, best_first, score_facts
 from finreason.models.runtime.loading import load_scorers
 from finreason.training.lessons import Lesson, lessons_of, result_of
 
@@ -48,7 +46,7 @@ def _shown(
     for lesson, scores in zip(
         lessons, score_facts(retrievers, [each.query for each in lessons]), strict=True
     ):
-        ranked = [*(lesson.facts if gold else ()), *np.argsort(-scores, kind="stable").tolist()]
+        ranked = [*(lesson.facts if gold else ()), *best_first(scores)]
         shown.append(inputs_of(lesson.query, list(dict.fromkeys(ranked))[:count]))
     return shown
 

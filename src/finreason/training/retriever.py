@@ -19,7 +19,7 @@ from finreason.config import require
 from finreason.data.records import Record
 from finreason.files import copy_folder
 from finreason.models.design import Design, EncoderSettings, load_design
-from finreason.models.retrieval import score_facts
+from finreason.models.retrieval import best_first, score_facts
 from finreason.models.retriever import Retriever, make_retriever
 from finreason.models.storage import load_retriever
 from finreason.training.lessons import Lesson, fit_vocabulary, lessons_of
@@ -98,7 +98,7 @@ class RetrieverObjective:
     def measure(self, model: Retriever) -> dict[str, float]:
         scores = score_facts([model], [lesson.query for lesson in self.holdout])
         recalls = [
-            np.isin(lesson.facts, np.argsort(-s)[:3]).mean()
+            np.isin(lesson.facts, best_first(s)[:3]).mean()
             for lesson, s in zip(self.holdout, scores, strict=True)
         ]
         return {"holdout_recall_at_3": float(np.mean(recalls))} if recalls else {}

@@ -4,13 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from finreason.models.items import Kind
+from finreason.models.items import Item, Kind
 from finreason.models.page_view import PageView
-from finreason.models.sentence_years import number_years
-from finreason.models.words import Word
+from finreason.numeric import literal_value
 
-_VERBS = frozenset(("was were totaled totalled amounted of aggregated approximated is are").split())
-_OPENERS = frozenset(("the our company s we had recorded recognized incurred paid has have an a its").split())
 _ASIDES = re.compile(r"\([^()]*\)|[*:$]|\b201[34]\b(?= [a-z])|2019s|\bless\b")
 
 
@@ -24,9 +21,14 @@ class Period(NamedTuple):
 class Figure(NamedTuple):
     literal: str
     fact: int
+    scale: int = -1  # the power of ten of its unit, where that is known
+
+    @property
+    def value(self) -> float:
+        return literal_value(self.literal) or 0.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Series:
     name: str
     figures: dict[Period, Figure]
@@ -40,25 +42,45 @@ class Series:
 class Sheet:
     view: PageView
     series: list[Series]
+    beside: list[Series] = field(default_factory=list)  # lines to compare with, and not to ask about
 
 
 def _clean(label: str) -> str:
-    return " ".join(_ASIDES.sub(" ", label.lower()).replace(" ,", ",").split()).strip(" .,-")
+    return " ".join(
+        _ASIDES.sub(" ", label.lower().replace("{", "").replace("}", "")).replace(" ,", ",").split()
+    ).strip(" .,-")
 
 
 def _usable(name: str) -> bool:
     return 0 < len(name.split()) <= 12 and name[0].isalpha() and not re.search(r"\d{4}", name)
 
 
-def table_sheet(view: PageView) -> Sheet | None:
-    """Rows over years, columns over years down the side, or rows over named columns."""
-    table = view.page.table
-    cells = [
+def _plain_cells(view: PageView) -> list[Item]:
+    return [
         item
         for row in range(view.table.depth, view.table.height)
         for item in view.cells(row).items
         if item.kind == Kind.CELL and item.column and len(view.table.grid[row][item.column]) <= 2
+        if abs(item.value) in view.fact_values[row]  # not a year
     ]
+
+
+def _sheet(view: PageView, found: list[Series]) -> Sheet | None:
+    """Without the ambiguous lines, and with each line's total."""
+    names = [series.name for series in found]
+    kept = [s for s in found if names.count(s.name) == 1 and all(f.literal for f in s.figures.values())]
+    total = kept[0] if kept and "total" in kept[0].name.split() else None  # a first column may hold it
+    for series in reversed(kept):
+        if "total" in series.name.split():
+            total = series
+        else:
+            series.whole = total
+    return Sheet(view, kept) if kept else None
+
+
+def table_sheet(view: PageView) -> Sheet | None:
+    """Rows over years, columns over years down the side, or rows over named columns."""
+    table, cells = view.page.table, _plain_cells(view)
     down = (
         len({(c.row, c.year) for c in cells}) == len({c.row for c in cells})
         and len({c.year for c in cells}) > 2
@@ -72,51 +94,24 @@ def table_sheet(view: PageView) -> Sheet | None:
             continue
         series = found.setdefault(cell.column if down else cell.row, Series(name, {}))
         # Two figures for one period would make a question ambiguous; the blank one is dropped below.
-        series.figures[period] = Figure("" if period in series.figures else cell.literal, cell.row)
-    names = [series.name for series in found.values()]
-    kept = [
-        s for s in found.values() if names.count(s.name) == 1 and all(f.literal for f in s.figures.values())
-    ]
-    total = None
-    for series in reversed(kept):
-        if series.name.startswith("total"):
-            total = series
-        else:
-            series.whole = total
-    return Sheet(view, kept) if kept else None
+        series.figures[period] = Figure(
+            "" if period in series.figures else cell.literal, cell.row, cell.scale
+        )
+    return _sheet(view, list(found.values()))
 
 
-def _subject(words: list[Word]) -> str:
-    """The noun phrase in "... rental expense was $ <number>", given the words before the number."""
-    forms = [word.form for word in words]
-    while forms and forms[-1] in ("$", "approximately", "to", "about"):
-        forms.pop()
-    if not forms or forms.pop() not in _VERBS:
-        return ""
-    clauses = re.split(r"[,;:] ", " ".join(forms))
-    for clause in (clauses[-1], clauses[0]):
-        phrase = re.split(r" (?:for|in|at|as of|during) (?:the )?(?:years?|fiscal|<year>|\w+ <day>)", clause)[
-            0
-        ].split()
-        while phrase and phrase[0] in _OPENERS:
-            phrase.pop(0)
-        if (
-            1 < len(phrase) <= 10
-            and all(form.isalpha() for form in phrase)
-            and phrase[0] not in ("and", "in", "for")
-        ):
-            return " ".join(phrase)
-    return ""
-
-
-def text_sheet(view: PageView) -> Sheet | None:
-    """From sentences such as "rental expense was $5 million and $4 million in 2019 and 2018"."""
-    found = []
-    for index, words in enumerate(view.sentences):
-        numbers = [p for p, word in enumerate(words) if word.form in ("<num>", "<pct>")]
-        years = number_years(words) if 0 < len(numbers) <= 4 else {}
-        name = _subject(words[: numbers[0]]) if len(set(years.values())) == len(numbers) > 0 else ""
-        if name:
-            fact = view.table.height + index
-            found.append(Series(name, {Period(years[p]): Figure(words[p].literal, fact) for p in numbers}))
-    return Sheet(view, found) if found else None
+def grid_sheet(view: PageView, transposed: bool) -> Sheet | None:
+    """Rows over columns or columns over rows, whatever they are: maturities, regions, highs and lows."""
+    table, cells = view.page.table, _plain_cells(view)
+    found: dict[int, Series] = {}
+    for cell in cells:
+        names = [_clean(table[cell.row][0]), _clean("".join(table[0][cell.column : cell.column + 1]))]
+        name, across = names[::-1] if transposed else names
+        period = Period(name=across if transposed or view.table.width > 2 else "")
+        if name and len(f"{name} {across}".split()) <= 16 and (period.name or view.table.width == 2):
+            name = f"amount for {name}" if name[0].isdigit() else name
+            series = found.setdefault(cell.column if transposed else cell.row, Series(name, {}))
+            series.figures[period] = Figure(
+                "" if period in series.figures else cell.literal, cell.row, cell.scale
+            )
+    return _sheet(view, list(found.values()))

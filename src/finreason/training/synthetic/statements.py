@@ -184,6 +184,7 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
     compared = rng.choice(["", "", f" {newest} vs. {older}"])
     between = rng.randrange(2) and len(changes) == 1  # "2024 | Change | 2023" rather than at the end
     scale = 10 ** rng.uniform(2.5, 7.5)
+    unit, in_units = rng.choice([(6, "(In millions)"), (3, "(in thousands, except per share data)")])
     table = [("", *columns.values())]
     series = []
     for row, line in enumerate(lines, 1):
@@ -192,7 +193,9 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
         cells = [f"{value:.{0 if abs(size) > 50 else 2}f}" for value in values]
         name = rng.choice(line.names.split("|"))
         table.append((name.capitalize(), *cells))
-        figures = {period: Figure(cell, row) for period, cell in zip(columns, cells, strict=True)}
+        figures = {
+            p: Figure(cell, row, unit if line.size else -1) for p, cell in zip(columns, cells, strict=True)
+        }
         series.append(
             Series(
                 name.replace(" (loss)", "").replace(" (used in)", ""), figures, line.section, role=line.role
@@ -208,10 +211,7 @@ def invent(rng: random.Random, labels: list[str], sentences: tuple[str, ...]) ->
             extra = [percent if between or "%" in name else f"{new - old:.0f}" for name in changes]
         at = 2 if between else len(cells_of_row)
         table[row] = (*cells_of_row[:at], *extra, *cells_of_row[at:])
-    heading = (
-        f"Consolidated {title}",
-        rng.choice(["(In millions)", "(in thousands, except per share data)"]),
-    )
+    heading = (f"Consolidated {title}", in_units)
     sections = ("", *(line.section for line in lines))
     topic = ""
     if len(set(sections)) == 2 and all(sections[1:]) and rng.random() < 0.7:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from finreason.program import Program, Step, equivalent, parse
 from finreason.training.lessons import Lesson
-from finreason.training.synthetic.questions import Asked, total_of
+from finreason.training.synthetic.formulas import Asked, asked, mean
 from finreason.training.synthetic.sheets import Figure, Series, Sheet, table_sheet
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b|(?<=\bfy)\d\d\b")
@@ -57,8 +57,8 @@ def pattern_of(lesson: Lesson) -> Pattern | None:
         return None
     shape = [_shape(series, latest) for series in lines]
     whole_line = len(lines) == 1 and len(used) == len(shape[0]) > 1 and not _YEAR.search(question)
-    mean = whole_line and equivalent(program, parse(total_of(len(used), mean=True).format(*used)))
-    return Pattern(question, program, {text: places[text] for text in used}, shape, latest, mean)
+    averages = whole_line and equivalent(program, parse(asked("", mean(list(used))).program))
+    return Pattern(question, program, {text: places[text] for text in used}, shape, latest, averages)
 
 
 def transplant(pattern: Pattern, sheet: Sheet, rng: random.Random) -> Asked | None:
@@ -69,8 +69,7 @@ def transplant(pattern: Pattern, sheet: Sheet, rng: random.Random) -> Asked | No
         every = list(line.figures.values())
         if not (2 <= len(every) <= 5 and all(period.year for period in line.figures)):
             return None
-        program = total_of(len(every), mean=True).format(*(figure.literal for figure in every))
-        return Asked(pattern.question.replace("\0" + "0", line.name), program, every)
+        return asked(pattern.question.replace("\0" + "0", line.name), mean(every))
     lines: list[Series] = []
     for shape in pattern.shape:
         fitting = [s for s in sheet.series if _shape(s, latest) == shape and s not in lines]

@@ -6,12 +6,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from finreason.errors import ProgramError
+from finreason.models.page_view import PageView
 from finreason.models.query import Exchange, Query
 from finreason.models.words import STOPWORDS, split_words, years_of
+from finreason.numeric import literal_value
 from finreason.program import execute, parse
 from finreason.training.lessons import STAGES, Lesson
-from finreason.training.synthetic.questions import Asked, Asker
-from finreason.training.synthetic.sheets import Sheet, table_sheet, text_sheet
+from finreason.training.synthetic.dialogue import Dialogue
+from finreason.training.synthetic.formulas import Asked
+from finreason.training.synthetic.questions import Asker
+from finreason.training.synthetic.retelling import retold
+from finreason.training.synthetic.sentences import text_sheet
+from finreason.training.synthetic.sheets import Sheet, grid_sheet, table_sheet
 from finreason.training.synthetic.statements import invent
 from finreason.training.synthetic.transplant import pattern_of, transplant
 
@@ -42,8 +48,7 @@ class Tutor:
             yield from (*sheet.view.page.table[0], *(series.name for series in sheet.series))
             for _ in range(5):
                 yield from (
-                    asked.question
-                    for asked in (Asker(sheet, rng).single(), *Asker(sheet, rng).conversation())
+                    asked.question for asked in (Asker(sheet, rng).single(), *Dialogue(sheet, rng).talk())
                 )
 
     @cached_property
@@ -52,7 +57,18 @@ class Tutor:
 
     @cached_property
     def _texts(self) -> list[Sheet]:
-        return list(filter(None, map(text_sheet, self.views)))
+        tables = {sheet.view: sheet for sheet in self._tables}
+        return list(filter(None, (text_sheet(view, tables.get(view)) for view in self.views)))
+
+    @cached_property
+    def _grids(self) -> list[Sheet]:
+        """Of the tables that are more than lines over years."""
+        sheets = (grid_sheet(view, transposed) for view in self.views for transposed in (False, True))
+        return [
+            sheet
+            for sheet in filter(None, sheets)
+            if len(sheet.series) > 1 and not all(map(years_of, sheet.view.table.headers[1:]))
+        ]
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
@@ -73,15 +89,15 @@ class Tutor:
         parts = names + _PARTS * (len(names) // 30 + 1)
         statements = [
             invent(rng, parts, rng.choice(self.views).page.post_text[: rng.choice([0, 0, 2, 4])])
-            for _ in range(count // (3 * _QUESTIONS_PER_STATEMENT) + 1)
+            for _ in range(count // (4 * _QUESTIONS_PER_STATEMENT) + 1)
         ]
-        pools = [statements] * 7 + [self._tables or statements] * 9 + [self._texts or statements] * 4
+        pools = [statements] * 5 + [self._tables or statements] * 7 + [self._texts or statements] * 6
         lessons: list[Lesson] = []
         refusals = round(count * unanswerable)
         while len(lessons) < count - refusals:
-            sheet = rng.choice(rng.choice(pools))
-            asker = Asker(sheet, rng)
-            lessons += _lessons(sheet, asker.conversation() if rng.random() < 0.15 else [asker.single()])
+            sheet = rng.choice(rng.choice(pools + [self._grids or statements] * 4))
+            talks = rng.random() < 0.17
+            lessons += _lessons(sheet, Dialogue(sheet, rng).talk() if talks else [Asker(sheet, rng).single()])
         for _ in range(4 * refusals):
             if len(lessons) < count and (
                 refusal := self._refusal(rng.choice(rng.choice(pools)), rng.choice(pools), rng)
@@ -99,6 +115,26 @@ class Tutor:
                 if asked := transplant(pattern, sheet, rng):
                     lessons += _lessons(sheet, [asked])
                     break
+        return lessons
+
+    def retellings(self, count: int, rng: random.Random) -> list[Lesson]:
+        """About `count` turns, or fewer where few of the real questions have a form that can be split."""
+        by_page: dict[PageView, list[Lesson]] = {}
+        for lesson in self.real:
+            by_page.setdefault(lesson.query.view, []).append(lesson)
+        lessons: list[Lesson] = []
+        for lesson in rng.sample(self.real, len(self.real)):
+            if len(lessons) >= count:
+                break
+            view = lesson.query.view
+            turns = _retold(lesson, (), rng)
+            lessons += turns
+            sequel = rng.choice(by_page[view])
+            if turns and sequel.program != lesson.program and rng.random() < 0.4:
+                last = turns[-1]
+                history = (*last.query.history, Exchange.of(last.query.question, last.program, view))
+                as_asked = replace(sequel, query=replace(sequel.query, history=history))
+                lessons += _retold(sequel, history, rng) or [as_asked]
         return lessons
 
     def _refusal(self, sheet: Sheet, others: list[Sheet], rng: random.Random) -> Lesson | None:
@@ -140,6 +176,16 @@ class Tutor:
         real = rng.choice(self.real)  # a real question about another report
         same_company = real.query.view.page.id.split("/")[0] == view.page.id.split("/")[0]
         return None if same_company else Lesson(Query(view, real.query.question), None)
+
+
+def _retold(lesson: Lesson, history: tuple[Exchange, ...], rng: random.Random) -> list[Lesson]:
+    view, lessons = lesson.query.view, []
+    for question, program in retold(lesson.query.question, lesson.program, rng) if lesson.program else ():
+        values = {abs(literal_value(text) or 0.0) for text in program.literals()}
+        facts = tuple(fact for fact in lesson.facts if values & view.fact_values[fact]) or lesson.facts
+        lessons.append(Lesson(Query(view, question, history), program, facts, lesson.stage))
+        history += (Exchange.of(question, program, view),)
+    return lessons
 
 
 def _lessons(sheet: Sheet, turns: list[Asked]) -> list[Lesson]:

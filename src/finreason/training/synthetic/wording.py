@@ -76,7 +76,30 @@ SINGLE = {
     ),
     "multiple": _any(
         "<what> the ratio of {x} in {b} to (that in |{x} in |){a}",
+        "<what> the ratio of (the |){x} (in|for|from) {b} (to|to|compared to) {a}",
         "how many times (its|the) {a} level was {x} in {b}",
+    ),
+    "older_multiple": _any("<what> the ratio of (the |){x} (in|for|from) {a} (to|to|compared to) {b}"),
+    "projected": _any(
+        "what would {x} be in {next} (with|at) the same (growth rate|rate of change) as {span}",
+        "if {x} (changed|grew) at the same (pace|rate) as {span}, what would it be in {next}",
+    ),
+    "share_change": _any(
+        "<what> the (change|difference) in {x} as a (percentage|share) of {y} {span}",
+        "(by |)how much did {x}'s share of {y} change {span}",
+    ),
+    "change_share": _any(
+        "what (share|percentage|portion) of the change in {y} {span} (was due to|came from) {x}",
+        "<what> the change in {x} as a (percentage|share) of the change in {y} {span}",
+    ),
+    "growth_gap": _any(
+        "<what> the difference in (percentage change|growth rate|percentage return) between {x} and {y} {span}",
+        "<what> the difference in percentage (change|growth|performance) of {x} (versus|compared to) {y} {span}",
+        "how much (faster|more, in percentage terms,) did {x} grow than {y} {span}",
+    ),
+    "change_gap": _any(
+        "<what> the difference between the change in {x} and (that|the change|the one) in {y} {span}",
+        "how much more did {x} (change|increase) than {y} {span}",
     ),
     "higher": _any(
         "(was|were|is) {x} (higher|greater|larger|more|bigger) in {b} than in {a}",
@@ -109,6 +132,26 @@ SINGLE = {
         "what (share|percentage|portion) of {y} did {x} (represent|account for|make up|contribute) {t}",
         "{x} (was|made up|accounted for) what (percentage|share) of {y} {t}",
         "what was {x}'s share of {y} {t}",
+        "{t} what was the (percent|percentage) of the {x} (to|to|of|in relation to) the {y}",
+        "{t} what was the (percent|percentage) of the {y} (that was|applicable to|due to|for|from) {x}",
+        "what (portion|percentage) of the {y} {t} (is|are) (related to|dedicated to|represented by|for) {x}",
+        "{x} {t} (was|were|is|comprises) what (percent|percentage) of (the |){y}",
+        "how much of (the |){y} {t} (is|was) (comprised of|made up of|from|for) {x}",
+        "of the {y} {t}, what (percent|percentage|part) was {x}",
+        "{t}, how much (did|does) the {x} represent in relation to the {y}",
+    ),
+    "joint_share": _any(
+        "what (share|portion|percentage|percent) of (the |){y} {t} (was|is|came from) {x} (and|or|plus) {z}",
+        "<what> {x} and {z} (combined |together |)as a (percentage|share) of {y} {t}",
+    ),
+    "without": _any(
+        "(without|excluding) (the |){x}, what would (the |){y} (be|have been) {t}",
+        "<what> (the |){y} {t} (without|excluding|net of|other than|not counting) (the |){x}",
+        "how much of (the |){y} {t} (was not|did not come from) {x}",
+    ),
+    "midpoint": _any("<what> the (average|mean) of (the |){x} and (the |){y} {t}"),
+    "three": _any(
+        "<what> the (sum|total|total amount) of {x}, {y} and {z} {t}", "<what> {x}, {y} and {z} combined {t}"
     ),
     "ratio": _any(
         "<what> the ratio of {x} to {y} {t}",
@@ -116,6 +159,8 @@ SINGLE = {
         "how many times (larger|greater) was {x} than {y} {t}",
         "<what> the {x} to {y} ratio {t}",
         "how many times did {x} cover {y} {t}",
+        "{t} what was the ratio of the {x} (to|to|compared to) the {y}",
+        "{x} {t} (was|were) how many times (the |){y}",
     ),
     "plus": _any(
         "<what> the (sum|total) of {x} and {y} {t}",
@@ -124,13 +169,15 @@ SINGLE = {
         "<what> {x} plus {y} {t}",
     ),
     "minus": _any(
-        "<what> the (difference|gap) between {x} and {y} {t}",
+        "<what> the (difference|difference|gap|spread) between (the |){x} and (the |){y} {t}",
         "(by |)how much did {x} exceed {y} {t}",
         "how much (more|higher|larger) (was|were) {x} than {y} {t}",
         "<what> {x} (minus|less|excluding) {y} {t}",
     ),
     "exceeds": _any(
-        "(was|were) {x} (higher|greater|larger|more|bigger) than {y} {t}", "did {x} exceed {y} {t}"
+        "(was|were|is|are) (the |){x} (higher|greater|larger|more|bigger|more significant) than (the |){y} {t}",
+        "{t}, (was|were|is) {x} (higher|greater|larger) than {y}",
+        "did {x} (exceed|outweigh|surpass) {y} {t}",
     ),
     "named": _any("<what> (the |the company's |){x} {t}", "{x} {t}"),
     "named_change": _any(
@@ -138,6 +185,10 @@ SINGLE = {
     ),
 }
 
+_THEN = "(and |so |||)what (is|was)(, then,|||)"
+_CHANGE = "(change|change|net change|difference|variation)"
+_SHARE = "(share|portion|percentage|percentage|percent)"
+# `{z}` is the line that was spoken of before `{x}`.
 FOLLOW_UP = {
     "period": _any(
         "and {t}",
@@ -149,56 +200,133 @@ FOLLOW_UP = {
         "what was it {t}",
         "{t}",
     ),
+    "share_period": _any(
+        f"and what was (that|this) {_SHARE} {{t}}", "and (how much|what percentage) did it represent {t}"
+    ),
+    "plus_period": _any("and what was (that|this) (total|sum|combined amount) {t}"),
+    "span": _any(
+        "(and|what about) (from {a} to {b}|between {a} and {b})",
+        "and from {a} to {b}, what was (it|that)",
+        "and what was (it|that) (from {a} to {b}|between {a} and {b})",
+    ),
     "line": _any(
         "and {x}",
         "what about {x}",
-        "and (what|how much) (was|were) {x}",
+        "and (what|how much) (was|were) (the |){x}",
+        "and what was the {x}",
         "how about {x}",
         "and for {x}",
         "what was {x} (that year|in the same period|then)",
+    ),
+    "again": _any("(and for|and for|what about|what about for|how about|and) {x}", "and what was it for {x}"),
+    "share_line": _any(
+        f"and what (was|is) (that|this) {_SHARE} for {{x}}",
+        f"(and |)what {_SHARE} of (it|that total|the same total) (was|is related to|came from) {{x}}",
+        "and how much did {x} represent",
+    ),
+    "change_line": _any(f"(and |)(in that same period, |)what was (that|this|that same) {_CHANGE} for {{x}}"),
+    "growth_line": _any("(and |)what was (that|this|the) (percentage change|growth rate) for {x}"),
+    "multiple_line": _any("(and |)what was (that|this) ratio for {x}"),
+    "same_period": _any("(and |)in (that|this|the) same (year|period), what was (the |){x}"),
+    "same_span": _any(
+        f"(and |)(in|over|during) (that|this|the) same period, what was the {_CHANGE} (in|for) {{x}}",
+        f"(and |)what was the {_CHANGE} (in|for|of) {{x}} (in that period|over the same years|during that time)",
     ),
     "prior": _any(
         "and (the|a) year (before|earlier)",
         "what about the (prior|previous) year",
         "and in the (prior|previous) year",
     ),
+    "since": _any(
+        "and (by |)how much did it change (since|from) {a}", f"{_THEN} the {_CHANGE} in it since {{a}}"
+    ),
     "change": _any(
-        "(so |and |)what (is|was)(, then,|) the (change|difference|net change)"
-        "( over the year| between them| between the two| in that period|)",
+        *[f"{_THEN} the {_CHANGE}( over the year| between them| between the two| in that period| in value||)"]
+        * 3,
         "(by |)how much did (it|that|they) change",
         "how much is the change",
+        "(and|so) the difference (between the two years|over this period)",
+    ),
+    "base": _any(
+        "(and |)what was the {a} (value|amount|figure)( again|)",
+        "(and |)what (was|is) (the value|it) in {a}( again|)",
+        "and the (specific |)(value|number) (for|in) {a} again",
+        "(and |)what (was|were) (the |){x} in {a}",
+    ),
+    "over_base": _any(
+        f"{_THEN} the {_CHANGE} (over|divided by) (the {{a}}|that|this) (value|amount)",
+        f"{_THEN} the (percent change|percentage change|growth rate)( during this time|)",
+        f"what percentage does the {_CHANGE} represent in relation to (that|this) (value|amount)",
     ),
     "growth": _any(
-        "(and |so |)what (is|was) (that|this|the change) (as a percentage|in percent|in percentage terms)"
+        f"{_THEN} (that|this|the change|this change) (as a percentage|in percent|in percentage terms)"
         "( of the {a} (figure|value|amount)|)",
         "and (as a percentage|in percent)( of the {a} (figure|value|amount)|)",
         "(and |)what (is|was) the (percentage|percent) change",
         "what (percentage change|growth rate) does (this|that) represent",
         "(and |)how much does (this|that) change represent in relation to the (original|{a}) (value|amount)",
+        f"(and |)what is this {_CHANGE} as a {_SHARE} of (that|the) (total|amount|{{x}}) in {{a}}",
         "what is that (divided by|over) the {a} (value|figure)",
     ),
     "direct_growth": _any(
-        "(and |so |)what (is|was) the (percentage change|percent change|growth rate)( between them|)",
+        f"{_THEN} the (percentage change|percent change|growth rate)( between them|)",
         "by what percentage did it (change|grow)",
     ),
+    "quotient": _any(f"{_THEN} the (ratio|quotient) of (the {{b}} value to the {{a}} one|{{b}} to {{a}})"),
+    "less_one": _any(
+        "what (percentage change|growth rate) does (this|that) represent",
+        "what is that (value |)(less|minus) (1|one)",
+        "and what is the difference between this (value|ratio) and the number one",
+    ),
     "sum": _any(
-        "(and |so |)what (is|was) (the|their) (sum|total)( of the two| for both|)",
+        f"{_THEN} (the|their) (sum|total|combined total)( of the two| for both| of those values|)",
         "(and |)how much (is that|are they) (together|combined|in total)",
     ),
-    "including": _any("(and |)what is the (total|sum) (including|with) {b}"),
-    "average": _any(
-        "(and |so |)what (is|was) the average( of those| between them| per year|)", "and on average"
+    "difference": _any(f"{_THEN} the difference( between them| between the two| of those values|)"),
+    "including": _any(
+        "(and |)what is the (total|sum) (including|with) {b}",
+        "including {b}, what (then |)becomes this total",
     ),
+    "including_line": _any(
+        "(and |)what is the (total|sum) (including|with) {z}",
+        "including {z}, what (then |)becomes this total",
+        "(and |now )including {z}",
+    ),
+    "average": _any(
+        f"{_THEN} the average( of those| between them| per year| between those years|)", "and on average"
+    ),
+    "midpoint": _any(f"{_THEN} the average( of the two| between them| value|)"),
     "first_over_second": _any(
-        "(and |so |)what (share|portion|percentage) of (that|this|the total) (is|was) {x}",
+        f"(and |so |)what {_SHARE} of (that|this|the total) (is|was) {{x}}",
+        f"what {_SHARE}(, then,|) of this (total|amount) (does|did) (that amount|that number|the {{x}}) represent",
+        "how much(, then,|) (does|did) the {x} represent in relation to (this total|the {y})",
         "what is the ratio of the (first to the second|former to the latter)",
         "what is the ratio",
     ),
     "second_over_first": _any(
-        "(and |so |)what (share|portion|percentage) of (the |){y} (is that|does (this|that) represent)",
-        "and (that |)as a (share|percentage) of {y}",
+        f"(and |so |)what {_SHARE} of (the |){{x}} (is that|does (this|that) represent)",
+        "and (that |)as a (share|percentage) of {x}",
+        "how much does this (amount|value) represent in relation to (the |){x}",
     ),
+    "first_gap": _any(
+        f"{_THEN} the difference( between them| between the two||)",
+        f"{_THEN} the difference between (that of |the one of |){{z}} and (that of |the one of |){{x}}",
+    ),
+    "second_gap": _any(
+        f"{_THEN} the difference between (that of |the one of |){{x}} and (that of |the one of |){{z}}",
+        "(by |)how much (does|did) {x} exceed {z} in that",
+    ),
+    "unit": _any(
+        "(and |)(what|how much) is (that|this|that amount) in {unit}",
+        "(and|what about|and converted to) in {unit}",
+    ),
+    "divide": _any(
+        "what is (that|that|that value|that difference|the result) (divided by|divided by|over) {n}"
+    ),
+    "multiply": _any("what is (that|that|that value|the result) (times|times|multiplied by) {n}"),
+    "subtract": _any("what is (that|that|that value|the result) (less|less|minus) {n}"),
 }
+UNITS = {3: "thousands", 6: "millions", 9: "billions"}
 
 # A ratio's names, then its formula over the roles of an invented statement's lines.
 RATIOS = (
