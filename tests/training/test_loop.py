@@ -3,6 +3,7 @@ import torch
 
 from finreason.errors import InputError
 from finreason.training.loop import LoopSettings, Run, fit
+from finreason.training.muon import Muon
 
 
 class Stop(Exception):
@@ -31,7 +32,10 @@ class Line:
 
 def train(folder, objective, fingerprint="same", dropout=0.2, **settings):
     torch.manual_seed(0)
-    model = torch.nn.Sequential(torch.nn.Linear(1, 8), torch.nn.Dropout(dropout), torch.nn.Linear(8, 1))
+    hidden = [torch.nn.Linear(8, 8)] if settings.get("optimizer") == "muon" else []  # a matrix for it
+    model = torch.nn.Sequential(
+        torch.nn.Linear(1, 8), *hidden, torch.nn.Dropout(dropout), torch.nn.Linear(8, 1)
+    )
     points = []
     run = Run("line", folder / "checkpoint.pt", fingerprint, 0, lambda *point: points.append(point))
     defaults = {"epochs": 3, "learning_rate": 0.05, "checkpoint_seconds": 0, "device": "cpu"}
@@ -39,16 +43,28 @@ def train(folder, objective, fingerprint="same", dropout=0.2, **settings):
     return torch.nn.utils.parameters_to_vector(model.parameters()), points
 
 
-def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path):
-    whole, curve = train(tmp_path / "whole", Line(), averaging=0.2)
+@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
+def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path, optimizer):
+    whole, curve = train(tmp_path / "whole", Line(), averaging=0.2, optimizer=optimizer)
     with pytest.raises(Stop):
-        train(tmp_path, Line(fails_at=10), averaging=0.2)
+        train(tmp_path, Line(fails_at=10), averaging=0.2, optimizer=optimizer)
     rest = Line()
-    resumed, resumed_curve = train(tmp_path, rest, averaging=0.2)
+    resumed, resumed_curve = train(tmp_path, rest, averaging=0.2, optimizer=optimizer)
     assert rest.calls == 18 - 9
     assert torch.equal(resumed, whole)
     assert resumed_curve == curve
     assert curve[-1][1]["loss"] < curve[0][1]["loss"] / 2
+
+
+@pytest.mark.parametrize("shape", [(8, 32), (32, 8)])
+def test_muon_moves_as_far_along_a_weak_direction_as_along_a_strong_one(shape):
+    torch.manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+    weight = torch.nn.Parameter(torch.zeros(shape))
+    weight.grad = left * torch.logspace(0, -1.3, 8) @ right
+    Muon([{"params": [weight], "lr": 1.0, "weight_decay": 0.0}]).step()
+    along = -(left.T @ weight.detach() @ right.T).diagonal() / (0.2 * 32**0.5)
+    assert 0.6 < along.min() <= along.max() < 1.25
 
 
 @pytest.mark.parametrize("reason", ["other data", "damaged"])

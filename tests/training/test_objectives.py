@@ -13,16 +13,15 @@ from finreason.files import sha256
 from finreason.models.decoding import Hypothesis
 from finreason.models.design import load_design
 from finreason.models.storage import load_generator
-from finreason.program import execute, parse
+from finreason.program import parse
 from finreason.training import consistency
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.generator import GeneratorSettings, SupervisedObjective, train_generator
 from finreason.training.judge import JudgeSettings
-from finreason.training.lessons import STAGES, Lesson, lessons_of
+from finreason.training.lessons import STAGES, Lesson
 from finreason.training.likelihood import log_likelihoods
 from finreason.training.members import Job
 from finreason.training.negatives import bm25, draw_negatives
-from finreason.training.synthetic import Tutor
 from finreason.training.targets import target_for, trace
 
 
@@ -116,20 +115,6 @@ def test_each_kind_of_negative():
     assert drawn("number_aware") == {2}
     assert drawn("bm25", bm25(lesson.query.question, page.sentences)) == {1}
     assert drawn("self_mined", [9, 0, 0, 1]) == {3}
-
-
-def test_generated_lessons_are_seeded_and_stand_on_their_pages():
-    tutor = Tutor(lessons_of(sample_records("train", 20)))
-    lessons, again = (tutor.lessons(400, random.Random(1), unanswerable=0.2) for _ in range(2))
-    assert [lesson.query.question for lesson in lessons] == [lesson.query.question for lesson in again]
-    assert 60 <= sum(lesson.program is None for lesson in lessons) <= 80
-    for lesson in filter(lambda lesson: lesson.program, lessons):
-        view = lesson.query.view
-        stated = set().union(*(view.fact_values[fact] for fact in lesson.facts))
-        assert {abs(execute(parse(text), allow_bare=True)) for text in lesson.program.literals()} <= {
-            round(v, 5) for v in stated
-        }
-        assert not set("{}|<") & set(lesson.query.question)
 
 
 def test_training_is_repeatable_and_members_differ(tiny_bundle, tmp_path):

@@ -27,7 +27,7 @@ class Answer:
     confidence: float
     evidence: tuple[Evidence, ...] = ()
     steps: tuple[str, ...] = ()  # the program in plain arithmetic: "391,035 − 383,285 = 7,750"
-    facts: tuple[str, ...] = ()  # the retriever's best facts, best first
+    facts: tuple[str, ...] = ()  # the facts that bear most on the question, best first
     excerpt: int | None = None  # the excerpt that came closest, even when declined
 
     def to_dict(self) -> dict[str, Any]:

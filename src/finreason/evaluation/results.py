@@ -34,7 +34,7 @@ class Result:
     facts_from: str = "none"  # where the gold facts stand: "table", "text", "both" or "none"
     turn: int | None = None  # from 0; None for a single question
     gold_facts: int = 0
-    found_at_3: int = 0  # gold facts among the retriever's first 3
+    found_at_3: int = 0  # gold facts among the answer's first 3
     found_at_5: int = 0
     question: str = ""
     program: str | None = None

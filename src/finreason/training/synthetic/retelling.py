@@ -44,7 +44,7 @@ def _share(question: str, program: Program, rng: random.Random) -> list[Told]:
     match = next(filter(None, (pattern.fullmatch(question) for pattern in _PARTS)), None)
     if not match or min(len(match["x"].split()), len(match["y"].split())) < 2:
         return []
-    x, y, when = match["x"], match["y"], match["when"] or ""
+    x, y, when = match["x"], match["y"], (match["when"] or "").rstrip(",")
     when = when or "".join(re.findall(r" (?:in|for|during) \d{4}$", x))
     first, second = (x.removesuffix(when), y) if when else (x, y)
     step, names = program.steps[0], {"x": first.removeprefix("the "), "y": second.removeprefix("the ")}
