@@ -15,6 +15,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./run stage")
     parser.add_argument("name", choices=(*project.STAGES, *project.ARITH_STAGES))
     name = parser.parse_args().name
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and stall a busy machine
     for key, value in project.QUIET_LIBRARIES.items():
         os.environ.setdefault(key, value)
     try:
