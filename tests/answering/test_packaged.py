@@ -51,4 +51,4 @@ def test_it_declines_what_the_report_does_not_have(ask, question):
 
 def test_its_accuracy_on_real_pages_has_not_slipped(real_data):
     results = evaluate(finreason.load_model("packaged"), read_dataset(real_data / "finqa" / "dev.json")[:200])
-    assert sum(result.right for result in results) >= 115
+    assert sum(result.right for result in results) >= 125
