@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from finreason.training.synthetic.follow_ups import FOLLOW_UP
 from finreason.training.synthetic.formulas import (
     Asked,
     Formula,
@@ -17,7 +18,7 @@ from finreason.training.synthetic.formulas import (
 )
 from finreason.training.synthetic.questions import Asker
 from finreason.training.synthetic.sheets import Period, Series, Sheet
-from finreason.training.synthetic.wording import FOLLOW_UP, SINGLE, UNITS, name_of, period_name
+from finreason.training.synthetic.wording import SINGLE, UNITS, name_of, period_name
 
 Moves = Iterator[tuple[float, Callable[[], None]]]
 _OVER_TIME, _ACROSS_LINES = ("change", "growth", "multiple"), ("share", "plus")

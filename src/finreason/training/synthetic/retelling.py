@@ -9,7 +9,8 @@ import re
 from typing import NamedTuple
 
 from finreason.program import Program, Step
-from finreason.training.synthetic.wording import FOLLOW_UP, choose
+from finreason.training.synthetic.follow_ups import FOLLOW_UP
+from finreason.training.synthetic.wording import choose
 
 _SHARE = r"(?:percent|percentage|portion|proportion|share)"
 _WHEN = r"(?:(?P<when>(?:in|at|as of|for|during) [^?]{4,30}?) ,? ?)?"

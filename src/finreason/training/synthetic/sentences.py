@@ -57,7 +57,7 @@ def _named(words: list[Word]) -> Iterator[tuple[str, list[int]]]:
         elif moved and _REACHED.search(before):
             name, moved = moved, ""
         elif name and amount and _CONTINUED.search(before):
-            pass
+            pass  # another year of the same name
         elif (match := _STATED.match(before)) and (subject := _subject(match[1])):
             name = subject
         elif match := _DESCRIBED.match(after):

@@ -1,6 +1,6 @@
-"""Ways of asking.
+"""Ways of asking, and of naming lines and periods.
 
-In a pattern `(a|b)` is a choice, `{x}` and `{y}` are lines, `{t}` is a period and `{ts}` several,
+In a pattern `(a|b)` is a choice, `{x}`, `{y}` and `{z}` are lines, `{t}` is a period and `{ts}` several,
 and `{span}` leads from the older period `{a}` to the newer `{b}`.
 """
 
@@ -13,12 +13,12 @@ _WHAT = "(what was|what was|what is|what were|what's|calculate|give me|tell me|f
 _PERCENT = "(percentage|percent|%|percentage|relative)"
 
 
-def _any(*patterns: str) -> str:
+def any_of(*patterns: str) -> str:
     """Repeating a pattern makes it likelier."""
     return f"({'|'.join(patterns)})".replace("<what>", _WHAT).replace("<percent>", _PERCENT)
 
 
-SPAN = _any(
+SPAN = any_of(
     "from {a} to {b}",
     "from {a} to {b}",
     "between {a} and {b}",
@@ -28,7 +28,7 @@ SPAN = _any(
     "in {b} from {a}",
     "from {a} through {b}",
 )
-STEP = _any(
+STEP = any_of(
     "in {b}",
     "in {b}",
     "during {b}",
@@ -38,7 +38,7 @@ STEP = _any(
 )
 
 SINGLE = {
-    "lookup": _any(
+    "lookup": any_of(
         "<what> (the |){x} {t}",
         "<what> (the |){x} {t}",
         "how much (was|were|is) (the |){x} {t}",
@@ -50,22 +50,22 @@ SINGLE = {
         "what did {x} (total|come to|amount to) {t}",
         "how much (was spent|did the company spend) on {x} {t}",
     ),
-    "change": _any(
+    "change": any_of(
         "<what> the (change|net change|difference|dollar change|absolute change|variation) in {x} {span}",
         "(by |)how much did {x} (change|move) {span}",
         "how did {x} change {span}",
         "change in {x} {span}",
     ),
-    "rise": _any(
+    "rise": any_of(
         "(by |)how (much|many dollars) did {x} (increase|grow|rise|go up) {span}",
         "what was the (increase|rise) in {x} {span}",
         "how much (higher|more|larger) (was|were) {x} in {b} than in {a}",
     ),
-    "fall": _any(
+    "fall": any_of(
         "(by |)how much did {x} (fall|decline|drop|decrease|go down|shrink) {span}",
         "how much (lower|less|smaller) (was|were) {x} in {b} than in {a}",
     ),
-    "growth": _any(
+    "growth": any_of(
         "<what> the <percent> (change|change|increase|growth) (in|of) {x} {span}",
         "<what> the (growth rate|rate of growth) (of|in) {x} {span}",
         "by what (percentage|percent) did {x} (grow|change|increase|rise) {span}",
@@ -74,57 +74,57 @@ SINGLE = {
         "(by |)how much did {x} (change|grow|increase) {span}, "
         "(in percent|as a percentage|in percentage terms)",
     ),
-    "multiple": _any(
+    "multiple": any_of(
         "<what> the ratio of {x} in {b} to (that in |{x} in |){a}",
         "<what> the ratio of (the |){x} (in|for|from) {b} (to|to|compared to) {a}",
         "how many times (its|the) {a} level was {x} in {b}",
     ),
-    "older_multiple": _any("<what> the ratio of (the |){x} (in|for|from) {a} (to|to|compared to) {b}"),
-    "projected": _any(
+    "older_multiple": any_of("<what> the ratio of (the |){x} (in|for|from) {a} (to|to|compared to) {b}"),
+    "projected": any_of(
         "what would {x} be in {next} (with|at) the same (growth rate|rate of change) as {span}",
         "if {x} (changed|grew) at the same (pace|rate) as {span}, what would it be in {next}",
     ),
-    "share_change": _any(
+    "share_change": any_of(
         "<what> the (change|difference) in {x} as a (percentage|share) of {y} {span}",
         "(by |)how much did {x}'s share of {y} change {span}",
     ),
-    "change_share": _any(
+    "change_share": any_of(
         "what (share|percentage|portion) of the change in {y} {span} (was due to|came from) {x}",
         "<what> the change in {x} as a (percentage|share) of the change in {y} {span}",
     ),
-    "growth_gap": _any(
+    "growth_gap": any_of(
         "<what> the difference in (percentage change|growth rate|percentage return) between {x} and {y} {span}",
         "<what> the difference in percentage (change|growth|performance) of {x} (versus|compared to) {y} {span}",
         "how much (faster|more, in percentage terms,) did {x} grow than {y} {span}",
     ),
-    "change_gap": _any(
+    "change_gap": any_of(
         "<what> the difference between the change in {x} and (that|the change|the one) in {y} {span}",
         "how much more did {x} (change|increase) than {y} {span}",
     ),
-    "higher": _any(
+    "higher": any_of(
         "(was|were|is) {x} (higher|greater|larger|more|bigger) in {b} than in {a}",
         "did {x} in {b} exceed (that of |){a}",
         "did (the company|they|it) (have|report|earn|spend|hold) more {x} in {b} than in {a}",
         "(was|is) {b} {x} (above|higher than|greater than) {a}'s",
     ),
-    "rose": _any("did {x} (increase|grow|rise|go up) from {a} to {b}"),
-    "lower": _any(
+    "rose": any_of("did {x} (increase|grow|rise|go up) from {a} to {b}"),
+    "lower": any_of(
         "(was|were) {x} (lower|less|smaller) in {b} than in {a}",
         "did {x} (fall|decline|decrease|drop) from {a} to {b}",
         "did (the company|they|it) (have|report|earn|spend|hold) less {x} in {b} than in {a}",
     ),
-    "sum": _any(
+    "sum": any_of(
         "<what> the (total|combined|cumulative|sum of) {x} {ts}",
         "<what> {x} {ts} (combined|together|in total)",
     ),
-    "average": _any(
+    "average": any_of(
         "<what> (the |the |)(average|average|mean|mean|average annual) {x} {ts}",
         "what did {x} average {ts}",
         "on average, what was {x} {ts}",
     ),
-    "max": _any("<what> the (highest|maximum|largest|greatest|peak) {x} {ts}"),
-    "min": _any("<what> the (lowest|minimum|smallest) {x} {ts}"),
-    "share": _any(
+    "max": any_of("<what> the (highest|maximum|largest|greatest|peak) {x} {ts}"),
+    "min": any_of("<what> the (lowest|minimum|smallest) {x} {ts}"),
+    "share": any_of(
         "what (share|portion|percentage|percent|proportion|fraction|part) of (the |){y} "
         "(was|is|came from|was due to|is attributable to|went to|was made up of|was in) {x} {t}",
         "what (share|portion|percentage|proportion) of {y} {t} (was|came from|relates to) {x}",
@@ -140,20 +140,20 @@ SINGLE = {
         "of the {y} {t}, what (percent|percentage|part) was {x}",
         "{t}, how much (did|does) the {x} represent in relation to the {y}",
     ),
-    "joint_share": _any(
+    "joint_share": any_of(
         "what (share|portion|percentage|percent) of (the |){y} {t} (was|is|came from) {x} (and|or|plus) {z}",
         "<what> {x} and {z} (combined |together |)as a (percentage|share) of {y} {t}",
     ),
-    "without": _any(
+    "without": any_of(
         "(without|excluding) (the |){x}, what would (the |){y} (be|have been) {t}",
         "<what> (the |){y} {t} (without|excluding|net of|other than|not counting) (the |){x}",
         "how much of (the |){y} {t} (was not|did not come from) {x}",
     ),
-    "midpoint": _any("<what> the (average|mean) of (the |){x} and (the |){y} {t}"),
-    "three": _any(
+    "midpoint": any_of("<what> the (average|mean) of (the |){x} and (the |){y} {t}"),
+    "three": any_of(
         "<what> the (sum|total|total amount) of {x}, {y} and {z} {t}", "<what> {x}, {y} and {z} combined {t}"
     ),
-    "ratio": _any(
+    "ratio": any_of(
         "<what> the ratio of {x} to {y} {t}",
         "<what> {x} divided by {y} {t}",
         "how many times (larger|greater) was {x} than {y} {t}",
@@ -162,170 +162,29 @@ SINGLE = {
         "{t} what was the ratio of the {x} (to|to|compared to) the {y}",
         "{x} {t} (was|were) how many times (the |){y}",
     ),
-    "plus": _any(
+    "plus": any_of(
         "<what> the (sum|total) of {x} and {y} {t}",
         "<what> {x} (and|plus) {y} (combined |together ){t}",
         "<what> (the |)combined {x} and {y} {t}",
         "<what> {x} plus {y} {t}",
     ),
-    "minus": _any(
+    "minus": any_of(
         "<what> the (difference|difference|gap|spread) between (the |){x} and (the |){y} {t}",
         "(by |)how much did {x} exceed {y} {t}",
         "how much (more|higher|larger) (was|were) {x} than {y} {t}",
         "<what> {x} (minus|less|excluding) {y} {t}",
     ),
-    "exceeds": _any(
+    "exceeds": any_of(
         "(was|were|is|are) (the |){x} (higher|greater|larger|more|bigger|more significant) than (the |){y} {t}",
         "{t}, (was|were|is) {x} (higher|greater|larger) than {y}",
         "did {x} (exceed|outweigh|surpass) {y} {t}",
     ),
-    "named": _any("<what> (the |the company's |){x} {t}", "{x} {t}"),
-    "named_change": _any(
+    "named": any_of("<what> (the |the company's |){x} {t}", "{x} {t}"),
+    "named_change": any_of(
         "<what> the change in (the |){x} {span}", "(by |)how much did (the |){x} change {span}"
     ),
 }
 
-_THEN = "(and |so |||)what (is|was)(, then,|||)"
-_CHANGE = "(change|change|net change|difference|variation)"
-_SHARE = "(share|portion|percentage|percentage|percent)"
-# `{z}` is the line that was spoken of before `{x}`.
-FOLLOW_UP = {
-    "period": _any(
-        "and {t}",
-        "and {t}",
-        "what about {t}",
-        "and what was (it|that) {t}",
-        "how about {t}",
-        "and how much was it {t}",
-        "what was it {t}",
-        "{t}",
-    ),
-    "share_period": _any(
-        f"and what was (that|this) {_SHARE} {{t}}", "and (how much|what percentage) did it represent {t}"
-    ),
-    "plus_period": _any("and what was (that|this) (total|sum|combined amount) {t}"),
-    "span": _any(
-        "(and|what about) (from {a} to {b}|between {a} and {b})",
-        "and from {a} to {b}, what was (it|that)",
-        "and what was (it|that) (from {a} to {b}|between {a} and {b})",
-    ),
-    "line": _any(
-        "and {x}",
-        "what about {x}",
-        "and (what|how much) (was|were) (the |){x}",
-        "and what was the {x}",
-        "how about {x}",
-        "and for {x}",
-        "what was {x} (that year|in the same period|then)",
-    ),
-    "again": _any("(and for|and for|what about|what about for|how about|and) {x}", "and what was it for {x}"),
-    "share_line": _any(
-        f"and what (was|is) (that|this) {_SHARE} for {{x}}",
-        f"(and |)what {_SHARE} of (it|that total|the same total) (was|is related to|came from) {{x}}",
-        "and how much did {x} represent",
-    ),
-    "change_line": _any(f"(and |)(in that same period, |)what was (that|this|that same) {_CHANGE} for {{x}}"),
-    "growth_line": _any("(and |)what was (that|this|the) (percentage change|growth rate) for {x}"),
-    "multiple_line": _any("(and |)what was (that|this) ratio for {x}"),
-    "same_period": _any("(and |)in (that|this|the) same (year|period), what was (the |){x}"),
-    "same_span": _any(
-        f"(and |)(in|over|during) (that|this|the) same period, what was the {_CHANGE} (in|for) {{x}}",
-        f"(and |)what was the {_CHANGE} (in|for|of) {{x}} (in that period|over the same years|during that time)",
-    ),
-    "prior": _any(
-        "and (the|a) year (before|earlier)",
-        "what about the (prior|previous) year",
-        "and in the (prior|previous) year",
-    ),
-    "since": _any(
-        "and (by |)how much did it change (since|from) {a}", f"{_THEN} the {_CHANGE} in it since {{a}}"
-    ),
-    "change": _any(
-        *[f"{_THEN} the {_CHANGE}( over the year| between them| between the two| in that period| in value||)"]
-        * 3,
-        "(by |)how much did (it|that|they) change",
-        "how much is the change",
-        "(and|so) the difference (between the two years|over this period)",
-    ),
-    "base": _any(
-        "(and |)what was the {a} (value|amount|figure)( again|)",
-        "(and |)what (was|is) (the value|it) in {a}( again|)",
-        "and the (specific |)(value|number) (for|in) {a} again",
-        "(and |)what (was|were) (the |){x} in {a}",
-    ),
-    "over_base": _any(
-        f"{_THEN} the {_CHANGE} (over|divided by) (the {{a}}|that|this) (value|amount)",
-        f"{_THEN} the (percent change|percentage change|growth rate)( during this time|)",
-        f"what percentage does the {_CHANGE} represent in relation to (that|this) (value|amount)",
-    ),
-    "growth": _any(
-        f"{_THEN} (that|this|the change|this change) (as a percentage|in percent|in percentage terms)"
-        "( of the {a} (figure|value|amount)|)",
-        "and (as a percentage|in percent)( of the {a} (figure|value|amount)|)",
-        "(and |)what (is|was) the (percentage|percent) change",
-        "what (percentage change|growth rate) does (this|that) represent",
-        "(and |)how much does (this|that) change represent in relation to the (original|{a}) (value|amount)",
-        f"(and |)what is this {_CHANGE} as a {_SHARE} of (that|the) (total|amount|{{x}}) in {{a}}",
-        "what is that (divided by|over) the {a} (value|figure)",
-    ),
-    "direct_growth": _any(
-        f"{_THEN} the (percentage change|percent change|growth rate)( between them|)",
-        "by what percentage did it (change|grow)",
-    ),
-    "quotient": _any(f"{_THEN} the (ratio|quotient) of (the {{b}} value to the {{a}} one|{{b}} to {{a}})"),
-    "less_one": _any(
-        "what (percentage change|growth rate) does (this|that) represent",
-        "what is that (value |)(less|minus) (1|one)",
-        "and what is the difference between this (value|ratio) and the number one",
-    ),
-    "sum": _any(
-        f"{_THEN} (the|their) (sum|total|combined total)( of the two| for both| of those values|)",
-        "(and |)how much (is that|are they) (together|combined|in total)",
-    ),
-    "difference": _any(f"{_THEN} the difference( between them| between the two| of those values|)"),
-    "including": _any(
-        "(and |)what is the (total|sum) (including|with) {b}",
-        "including {b}, what (then |)becomes this total",
-    ),
-    "including_line": _any(
-        "(and |)what is the (total|sum) (including|with) {z}",
-        "including {z}, what (then |)becomes this total",
-        "(and |now )including {z}",
-    ),
-    "average": _any(
-        f"{_THEN} the average( of those| between them| per year| between those years|)", "and on average"
-    ),
-    "midpoint": _any(f"{_THEN} the average( of the two| between them| value|)"),
-    "first_over_second": _any(
-        f"(and |so |)what {_SHARE} of (that|this|the total) (is|was) {{x}}",
-        f"what {_SHARE}(, then,|) of this (total|amount) (does|did) (that amount|that number|the {{x}}) represent",
-        "how much(, then,|) (does|did) the {x} represent in relation to (this total|the {y})",
-        "what is the ratio of the (first to the second|former to the latter)",
-        "what is the ratio",
-    ),
-    "second_over_first": _any(
-        f"(and |so |)what {_SHARE} of (the |){{x}} (is that|does (this|that) represent)",
-        "and (that |)as a (share|percentage) of {x}",
-        "how much does this (amount|value) represent in relation to (the |){x}",
-    ),
-    "first_gap": _any(
-        f"{_THEN} the difference( between them| between the two||)",
-        f"{_THEN} the difference between (that of |the one of |){{z}} and (that of |the one of |){{x}}",
-    ),
-    "second_gap": _any(
-        f"{_THEN} the difference between (that of |the one of |){{x}} and (that of |the one of |){{z}}",
-        "(by |)how much (does|did) {x} exceed {z} in that",
-    ),
-    "unit": _any(
-        "(and |)(what|how much) is (that|this|that amount) in {unit}",
-        "(and|what about|and converted to) in {unit}",
-    ),
-    "divide": _any(
-        "what is (that|that|that value|that difference|the result) (divided by|divided by|over) {n}"
-    ),
-    "multiply": _any("what is (that|that|that value|the result) (times|times|multiplied by) {n}"),
-    "subtract": _any("what is (that|that|that value|the result) (less|less|minus) {n}"),
-}
 UNITS = {3: "thousands", 6: "millions", 9: "billions"}
 
 # A ratio's names, then its formula over the roles of an invented statement's lines.
