@@ -51,7 +51,8 @@ FOLLOW_UP = {
     "same_period": any_of("(and |)in (that|this|the) same (year|period), what was (the |){x}"),
     "same_span": any_of(
         f"(and |)(in|over|during) (that|this|the) same period, what was the {_CHANGE} (in|for) {{x}}",
-        f"(and |)what was the {_CHANGE} (in|for|of) {{x}} (in that period|over the same years|during that time)",
+        f"(and |)what was the {_CHANGE} (in|for|of) {{x}} "
+        "(in that period|over the same years|during that time)",
     ),
     "prior": any_of(
         "and (the|a) year (before|earlier)",
@@ -119,7 +120,8 @@ FOLLOW_UP = {
     "midpoint": any_of(f"{_THEN} the average( of the two| between them| value|)"),
     "first_over_second": any_of(
         f"(and |so |)what {_SHARE} of (that|this|the total) (is|was) {{x}}",
-        f"what {_SHARE}(, then,|) of this (total|amount) (does|did) (that amount|that number|the {{x}}) represent",
+        f"what {_SHARE}(, then,|) of this (total|amount) (does|did) "
+        "(that amount|that number|the {x}) represent",
         "how much(, then,|) (does|did) the {x} represent in relation to (this total|the {y})",
         "what is the ratio of the (first to the second|former to the latter)",
         "what is the ratio",
