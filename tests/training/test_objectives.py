@@ -117,6 +117,18 @@ def test_each_kind_of_negative():
     assert drawn("self_mined", [9, 0, 0, 1]) == {3}
 
 
+def test_an_odd_epoch_has_the_same_batches_after_a_resume(tiny_bundle):
+    settings = GeneratorSettings(ENCODER, loop(2), synthetic=10, retold=10)
+    job = job_for(tiny_bundle, settings, sample_records("train", 4))
+    unbroken, resumed = SupervisedObjective(job, 0), SupervisedObjective(job, 0)
+    unbroken.batches(0)
+    first, second = (
+        [target.inputs.words.tolist() for batch in objective.batches(1) for target in batch]
+        for objective in (unbroken, resumed)
+    )
+    assert first == second
+
+
 def test_training_is_repeatable_and_members_differ(tiny_bundle, tmp_path):
     settings = GeneratorSettings(replace(ENCODER, dropout=0.1), loop(1), synthetic=20, members=2)
     for name, members in (("pair", 2), ("single", 1)):  # in worker processes, then in this one

@@ -112,8 +112,10 @@ class SupervisedObjective:
             lessons = self.tutor.lessons(
                 settings.synthetic, random.Random(f"{self.seed} made {epoch // 2}"), settings.unanswerable
             )
-            lessons += self.tutor.retellings(settings.retold, rng)
-            lessons += self.tutor.transplants(self.own, settings.transplants, rng)
+            # A run that resumes in an odd epoch must draw what the even one before it drew.
+            drawing = random.Random(f"{self.seed} {epoch - 1}") if epoch % 2 else rng
+            lessons += self.tutor.retellings(settings.retold, drawing)
+            lessons += self.tutor.transplants(self.own, settings.transplants, drawing)
             self._made = {epoch // 2: self._prepare(lessons)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
         groups: list[list[Target]] = [[] for _ in STAGES]
