@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from finreason.errors import ProgramError
 from finreason.models.choices import Choices
-from finreason.models.decoding import Hypothesis, beam_search
+from finreason.models.decoding import NEGLIGIBLE, Hypothesis, beam_search
 from finreason.models.runtime.pointer import Pointer
 from finreason.models.spelling import spell
 from finreason.program import Program, Result, execute
 from finreason.program.grammar import Prefix
 
-BATCH = 32
+BATCH = 64
 
 
 @dataclass
@@ -51,12 +51,16 @@ def _gather(choices: Choices, hypotheses: list[Hypothesis]) -> Proposal:
 
 
 def propose(
-    members: Sequence[Pointer], queries: Sequence[Choices], beam: int, banned: Sequence[Sequence[int]]
+    members: Sequence[Pointer],
+    queries: Sequence[Choices],
+    beam: int,
+    banned: Sequence[Sequence[int]],
+    negligible: float = NEGLIGIBLE,
 ) -> list[Proposal]:
     order = sorted(range(len(queries)), key=lambda i: len(queries[i].items))
     proposals = {}
     for start in range(0, len(order), BATCH):
         part = order[start : start + BATCH]
-        beams = beam_search(members, [queries[i] for i in part], beam, [banned[i] for i in part])
+        beams = beam_search(members, [queries[i] for i in part], beam, [banned[i] for i in part], negligible)
         proposals.update({i: _gather(queries[i], found) for i, found in zip(part, beams, strict=True)})
     return [proposals[i] for i in range(len(queries))]

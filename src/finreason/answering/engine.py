@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from finreason.answering.candidates import Proposal, propose
-from finreason.answering.second_look import judged
+from finreason.answering.second_look import HOPELESS, judged
 from finreason.data.records import Record
 from finreason.models.choices import Reading, offer, select_facts
+from finreason.models.decoding import NEGLIGIBLE
 from finreason.models.design import load_design
 from finreason.models.judge import Judge
 from finreason.models.page_view import PageView
@@ -19,7 +20,7 @@ from finreason.models.retrieval import best_first, score_facts
 from finreason.models.runtime.loading import load_pointers, load_scorers
 from finreason.program.grammar import LOOKUP
 
-_RECORDS_AT_ONCE = 256
+_RECORDS_AT_ONCE = 512
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Engine:
             shown = [fact for fact in facts if fact not in request.hidden]
             choices.append(offer(request.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
         banned = [() if request.allow_lookup else (LOOKUP,) for request in requests]
-        proposals = propose(self.members, choices, self.beam, banned)
+        proposals = propose(self.members, choices, self.beam, banned, HOPELESS if self.judge else NEGLIGIBLE)
         return [
             Attempt(judged(proposal, self.judge) if self.judge else proposal, scores)
             for proposal, scores in zip(proposals, all_scores, strict=True)

@@ -9,14 +9,14 @@ from finreason.models.judge import SHORTLIST, Judge
 from finreason.models.marks import Case
 from finreason.models.spelling import sources
 
-_HOPELESS = 0.01  # beside the likeliest program
+HOPELESS = 0.01  # beside the likeliest program; a bundle with a judge searches no further
 _CAPTION = 0.05  # of the best row's merit, for the sentence that introduces the table
 
 
 def judged(proposal: Proposal, judge: Judge) -> Proposal:
     """The contenders share their probability anew."""
     candidates = proposal.candidates
-    contenders = [c for c in candidates[:SHORTLIST] if c.probability > _HOPELESS * candidates[0].probability]
+    contenders = [c for c in candidates[:SHORTLIST] if c.probability > HOPELESS * candidates[0].probability]
     if len(contenders) < 2:
         return proposal
     case = Case(proposal.choices)

@@ -12,7 +12,7 @@ from finreason.models.problem import Problem
 from finreason.models.runtime.pointer import Memory, Pointer, Seating
 from finreason.program.grammar import DECLINE, END, Prefix
 
-_NEGLIGIBLE = 3e-3  # beside the likeliest program, finished or not
+NEGLIGIBLE = 3e-3  # beside the likeliest program, finished or not
 
 
 class Hypothesis(NamedTuple):
@@ -56,9 +56,16 @@ class _Stepper:
 
 
 def beam_search(
-    members: Sequence[Pointer], queries: Sequence[Choices], width: int, banned: Sequence[Sequence[int]]
+    members: Sequence[Pointer],
+    queries: Sequence[Choices],
+    width: int,
+    banned: Sequence[Sequence[int]],
+    negligible: float = NEGLIGIBLE,
 ) -> list[list[Hypothesis]]:
-    """The finished hypotheses of each query, likeliest first. `banned` holds their first actions."""
+    """The finished hypotheses of each query, likeliest first. `banned` holds their first actions.
+
+    `negligible` applies from the second action on, as even a faint refusal tells on the confidence.
+    """
     stepper = _Stepper(members, queries)
     live, owners = [Hypothesis(chances=(1.0,) * len(members))] * len(queries), np.arange(len(queries))
     finished: list[list[Hypothesis]] = [[] for _ in queries]
@@ -71,7 +78,7 @@ def beam_search(
         totals = chances.mean(0)
         refusals, totals[:, DECLINE] = totals[:, DECLINE].copy(), 0  # a refusal is no rival to a program
         least = np.array(floors)
-        np.maximum.at(least, owners, totals.max(1) * _NEGLIGIBLE)
+        np.maximum.at(least, owners, totals.max(1) * (negligible if live[0].actions else NEGLIGIBLE))
         totals[:, DECLINE] = refusals
         parents, actions = np.nonzero(totals > least[owners, None])
         order = np.lexsort((-totals[parents, actions], owners[parents]))
@@ -92,7 +99,7 @@ def beam_search(
                 continue
             finished[query].append(hypothesis)
             if prefix.steps:
-                floors[query] = max(floors[query], total * _NEGLIGIBLE)
+                floors[query] = max(floors[query], total * negligible)
         stepper.keep(origins)
         live, owners = survivors, owners[origins]
     return [sorted(row, key=lambda hypothesis: -hypothesis.probability) for row in finished]

@@ -63,7 +63,8 @@ _PERIODS = [
         for n, word in enumerate(("first", "second", "third", "fourth"), 1)
     ),
 ]
-_PERIOD_HINT = re.compile(r"\d(?:19|20)\d\d|fy|'\d|\d/\d|[a-z]-\d|q[1-4]|[1-4]q|[1-4].. q")
+# Every period but "fy" has a digit. A pattern that starts with one skips the rest of the text quickly.
+_PERIOD_HINT = re.compile(r"\d(?:(?:19|20)\d\d|/\d|(?<='.)|(?<=[a-z]-.)|(?<=q[1-4])|(?<=[1-4])(?:q|.. q))")
 _WORD = re.compile(r"[^\W\d_]+(?:&[a-z]+)?|[,;:()$?%&]")
 
 
@@ -104,7 +105,7 @@ def split_words(text: str) -> list[Word]:
     if text.endswith(" ."):  # a sentence as FinQA writes them
         text = unmangled(text)
     text = text.lower().replace("\\n", " ")
-    for pattern, replacement in _PERIODS if _PERIOD_HINT.search(text) else ():
+    for pattern, replacement in _PERIODS if "fy" in text or _PERIOD_HINT.search(text) else ():
         text = pattern.sub(replacement, text)
     if "201" in text:
         text = MANGLED_QUOTE.sub(" ", text)
