@@ -15,7 +15,7 @@ from finreason.answering import Answer
 from finreason.answering.answerer import Answerer
 from finreason.data.benchmarks import read_dataset
 from finreason.data.records import Page
-from finreason.data.report import Excerpt, Report
+from finreason.data.report import page_report
 from finreason.evaluation import calibration_error, evaluate
 from finreason.ops.registry import resolve_model
 
@@ -30,7 +30,7 @@ def main() -> None:
     answerer = Answerer.load(resolve_model(args.model).folder)
 
     def ask(page: Page, question: str) -> Answer:
-        return answerer.ask(Report(page.id, page.digest, (Excerpt(page),)), question)[0]
+        return answerer.ask(page_report(page), question)[0]
 
     results = sorted(evaluate(answerer, records), key=lambda result: -result.confidence)
     print(f"right, always answering: {mean(r.right for r in results):.1%} of {len(results)}")

@@ -16,6 +16,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import lxml.html
 import openpyxl
@@ -38,20 +39,22 @@ def processor_time() -> float:
     return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
+def timed(work: Callable[[], object]) -> float:
+    """Processor time, with the reader's caches empty."""
+    figures._parse.cache_clear()
+    units.stated.cache_clear()
+    started = processor_time()
+    work()
+    return processor_time() - started
+
+
 def seconds(work: Callable[[], object]) -> float:
-    """Processor time, the best of three, each with the reader's caches empty."""
-    times = []
-    for _ in range(3):
-        figures._parse.cache_clear()
-        units.stated.cache_clear()
-        started = processor_time()
-        work()
-        times.append(processor_time() - started)
-    return min(times)
+    return min(timed(work) for _ in range(3))
 
 
 def lengthened(content: bytes, times: int) -> bytes:
-    start, end = content.index(b">", content.index(b"<body")) + 1, content.rindex(b"</body>")
+    lower = content.lower()
+    start, end = lower.index(b">", lower.index(b"<body")) + 1, lower.rindex(b"</body")
     return content[:start] + content[start:end] * times + content[end:]
 
 
@@ -109,11 +112,20 @@ def statements(count: int) -> dict[str, bytes]:
 
 
 def growth() -> None:
+    """The short report is read ten times for each reading of the long one, in turns, and the mean is taken.
+
+    The best of a few runs would favour it: only a short run can fall between two disturbances.
+    """
     short, long = statements(30), statements(300)
     print(f"{'format':<8}{'30 tables':>11}{'300':>8}{'ratio':>8}")
     for suffix in short:
-        once, tenfold = (seconds(partial(read_report_bytes, f"a.{suffix}", f[suffix])) for f in (short, long))
-        print(f"{suffix:<8}{once:>11.3f}{tenfold:>8.3f}{tenfold / once:>8.1f}")
+        read_short, read_long = (partial(read_report_bytes, f"a.{suffix}", f[suffix]) for f in (short, long))
+        read_short()  # for the imports
+        once, tenfold = [], []
+        while len(tenfold) < 3 or sum(tenfold) < 2:
+            once += [timed(read_short) for _ in range(10)]
+            tenfold.append(timed(read_long))
+        print(f"{suffix:<8}{fmean(once):>11.4f}{fmean(tenfold):>8.4f}{fmean(tenfold) / fmean(once):>8.1f}")
 
 
 def filings(folder: Path) -> None:

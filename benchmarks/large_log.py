@@ -16,7 +16,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from finreason.answering.answer import Answer, Evidence
-from finreason.data.report import Excerpt, Report
+from finreason.data.report import page_report
 from finreason.data.sample import sample_records
 from finreason.ops.prediction_log import ANSWERS, PredictionLog, answer_row
 
@@ -32,7 +32,7 @@ def fill(rows, reports):
                 (Evidence("680", "cell", "net sales, 2009", "row 1, column 1"),) * 2,
             )
             answer = Answer(turn.question, turn.answer, str(turn.answer), turn.program, rng.random(), cited)
-            report = Report(record.page.id, record.page.digest, (Excerpt(record.page),))
+            report = page_report(record.page)
             templates.append(answer_row(log.record(report, [answer], "packaged")[0]))
     now = datetime.now(UTC).replace(tzinfo=None)
     for start in range(len(templates), rows, 20_000):

@@ -10,10 +10,11 @@ import argparse
 import contextlib
 import io
 import os
-import shutil
 import tempfile
 import time
 from pathlib import Path
+
+from filings_reading import lengthened
 
 from finreason.answering import load
 from finreason.data.benchmarks import read_dataset
@@ -53,14 +54,12 @@ def measure(source, share, times):
         seconds["predict, FinQA dev"] = timed(
             lambda: answerer.predict(read_dataset(Path("source", FILES[1])))
         )
-        shutil.rmtree("source")
     return seconds
 
 
 def ask_long_report(source, times):
     text = min((source / "reports").glob("*.htm*"), key=lambda path: path.stat().st_size).read_bytes()
-    start, stop = text.lower().index(b">", text.lower().index(b"<body")) + 1, text.lower().rindex(b"</body")
-    content, answerer = text[:start] + text[start:stop] * times + text[stop:], load(PACKAGED)
+    content, answerer = lengthened(text, times), load(PACKAGED)
     return timed(lambda: answerer.ask(read_report_bytes("long.html", content), "How much did revenue grow?"))
 
 

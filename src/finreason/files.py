@@ -1,5 +1,6 @@
 """Reading JSON with errors that name the place, and writing so that no half-written file is ever seen."""
 
+import glob
 import hashlib
 import json
 import os
@@ -62,9 +63,9 @@ def _remove(draft: Path) -> None:
         draft.unlink()
 
 
-def clear_drafts(folder: Path) -> None:
-    """Remove what `replacing` left under `folder` in processes that were killed."""
-    for draft in list(folder.rglob(".*-*.part")):
+def clear_drafts(path: Path) -> None:
+    """Remove what `replacing` left of `path`, or of anything under it, in processes that were killed."""
+    for draft in [*path.parent.glob(f".{glob.escape(path.name)}.*-*.part"), *path.rglob(".*-*.part")]:
         try:
             os.kill(int(draft.stem.rpartition("-")[2]), 0)
         except ProcessLookupError:

@@ -29,7 +29,7 @@ from finreason.ops import promotion, registry
 from finreason.ops.prediction_log import PredictionLog
 from finreason.ops.registration import Evidence, register
 from finreason.serving.app import create_app
-from finreason.serving.champion import Follower
+from finreason.serving.champion import Follower, tried_answerer
 from finreason.serving.service import Service
 from finreason.serving.settings import Settings
 from finreason.training.loop import LoopSettings, Run
@@ -151,7 +151,7 @@ def test_bad_input_is_named(bundle, tmp_path, capsys):
 
 @pytest.mark.slow
 def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
-    bundle, base, converter, tmp_path, capsys
+    bundle, base, converter, tmp_path, capsys, monkeypatch
 ):
     import mlflow.pyfunc
 
@@ -166,7 +166,7 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
         main([*words, "--json"])
         return json.loads(capsys.readouterr().out)
 
-    service = Service(Follower(), PredictionLog(), Settings())
+    service = Service(Follower(tried_answerer), PredictionLog(), Settings())
     client = TestClient(create_app(service), base_url="http://127.0.0.1")
     assert client.post("/v1/calc", json={"text": "100 / 4"}).status_code == 503
 
@@ -175,7 +175,12 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
     assert client.post("/v1/calc", json={"text": "100 / 4"}).json()["version"] == "arithmodel:1"
     outcome = command("models", "promote", add(bundle).number)
     assert (outcome["promoted"], outcome["champion"]) == (True, "arithmodel:2"), outcome
-    service.calculator.refresh()
+    with monkeypatch.context() as patch:
+        patch.setenv("MLFLOW_TRACKING_URI", "no-such-store://registry")
+        service.calculator.follower.refresh()
+    assert client.get("/health").json() == {"status": "stale", "version": "packaged"}
+    service.calculator.follower.refresh()
+    assert client.get("/health").json()["status"] == "ok"
     assert client.post("/v1/calc", json={"text": "100 / 4"}).json()["reply"] == "It is 25."
     assert command("calc", "100 / 4")["answer"] == 25
     while service.calculator.places.acquire(blocking=False):

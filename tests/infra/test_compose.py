@@ -18,6 +18,12 @@ def test_every_secret_is_required_and_generated_anew():
     assert secrets == {(name, ":?") for name in first}
 
 
+def test_every_variable_that_a_dag_reads_is_passed_on():
+    code = "".join(path.read_text() for path in (ROOT / "dags").glob("*.py"))
+    read = set(re.findall(r"FINREASON_\w+", code))
+    assert read and read <= set(re.findall(r"(?m)^  (\w+): \$\{\1:-\}", COMPOSE.read_text()))
+
+
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose")
 def test_compose_accepts_the_file_only_with_secrets(tmp_path):
     def config(secrets):

@@ -108,6 +108,13 @@ def test_an_ambiguous_number_is_held_until_someone_chooses(log, capsys):
     assert (held_for_review(log), labelled_records(log)[0].turns[0].answer) == ([], -4)
 
 
+def test_a_clients_question_cannot_drive_the_reviewers_terminal(log, capsys):
+    (answer,) = ask(log, "By how much\x1b[2J did it change?")
+    give_feedback(log, answer, False, "-4")
+    assert main(["feedback", "review"]) == 0
+    assert "acme.csv: By how much [2J did it change?\n" in capsys.readouterr().out
+
+
 def test_bulk_labels_from_a_workbook(log, capsys):
     book = openpyxl.Workbook()
     growth = "What was the percentage change in revenue in 2023?"

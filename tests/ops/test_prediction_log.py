@@ -31,22 +31,6 @@ def test_what_was_stored_comes_back_whole():
     assert (log.report(first.report_id), log.page(first)) == (REPORT, REPORT.excerpts[0].page)
 
 
-def test_windows_and_samples():
-    log = PredictionLog()
-    old = log.record(REPORT, [ANSWER] * 3, "1")
-    age(log, 2)
-    new = log.record(REPORT, [ANSWER] * 10, "2")
-    yesterday = datetime.now(UTC) - timedelta(days=1)
-    assert (log.count(until=yesterday), log.answers(since=yesterday), log.answers(limit=2)) == (
-        len(old),
-        new,
-        new[-2:],
-    )
-    sample = log.sample(yesterday, None, 4, seed=1)
-    assert len({item.id for item in sample}) == 4 and all(item in new for item in sample)
-    assert log.sample(yesterday, None, 4, seed=1) == sample != log.sample(yesterday, None, 4, seed=2)
-
-
 def test_the_latest_verdict_counts():
     log = PredictionLog()
     (logged,) = log.record(REPORT, [ANSWER], "1")

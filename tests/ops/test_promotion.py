@@ -15,7 +15,7 @@ from project_copy import isolated
 from finreason.cli import main
 from finreason.config import home
 from finreason.data.records import load_records
-from finreason.data.sample import sample_records
+from finreason.data.sample import sample_entries, sample_records
 from finreason.errors import CheckFailed, InputError
 from finreason.evaluation import Result
 from finreason.files import read_json, write_json
@@ -101,6 +101,18 @@ def test_with_no_registry_nothing_imports_mlflow(tmp_path):
         [sys.executable, "-c", script], env=isolated(tmp_path), capture_output=True, text=True
     )
     assert done.stdout.split() == ["packaged", "None", "set()"], done.stderr
+
+
+def test_registering_warns_of_nothing_and_the_pyfunc_takes_a_list_or_a_frame(add, recwarn):
+    import mlflow.pyfunc
+    import pandas as pd
+
+    folder = registry.download(add(0.1), "model")
+    assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []
+    model, entries = mlflow.pyfunc.load_model(str(folder)), sample_entries("dev", 1)[0]
+    replies = model.predict(entries)
+    assert [reply["id"] for reply in replies] == [entry["id"] for entry in entries]
+    assert (model.predict(pd.DataFrame(entries)), model.metadata.signature) == (replies, None)
 
 
 def test_registering_twice_makes_one_version(add):

@@ -1,5 +1,6 @@
 """What workers pass to each other through the remote."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,14 @@ def test_a_killed_tasks_folder_is_cleared_and_a_running_ones_is_not():
     with workspace.scratch_folder() as running, workspace.scratch_folder() as other:
         assert {path for path in (home() / "work").iterdir() if path.is_dir()} == {running, other}
     assert not any(path.is_dir() for path in (home() / "work").iterdir())
+
+
+def test_a_stage_is_checked_by_its_snapshots_suites_and_not_the_projects_later_ones(source):
+    write_text(source / "expectations/file.json", "then")
+    show = "from finreason.ops.suites import suite_path; print(suite_path('file').read_text())"
+    write_text(source / "dvc.yaml", json.dumps({"stages": {"show": {"cmd": f'python -c "{show}" > used'}}}))
+    snapshot = scheduled.collect()
+    write_text(source / "expectations/file.json", "now")
+    with workspace.scratch_folder() as folder:
+        workspace.repro(folder, ["show"], snapshots.restore(snapshot, folder))
+        assert (folder / "used").read_text() == "then\n"

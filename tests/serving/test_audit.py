@@ -44,6 +44,11 @@ def test_an_answer_replays_from_the_log_alone(record, audit, capsys):
     assert f"Earlier   {QUESTIONS[0]}" in capsys.readouterr().out
 
 
+def test_a_clients_question_cannot_drive_the_auditors_terminal(record, capsys):
+    main(["audit", record(question=lambda answer: "What?\x1b[2J\nok        model")])
+    assert "Question  What? [2J ok        model\n" in capsys.readouterr().out
+
+
 def test_a_changed_result_fails(record, audit):
     status, checks = audit(record(answer=lambda answer: 123456.0))
     assert (status, checks["program"], checks["model"]) == (1, False, False)

@@ -9,9 +9,10 @@ from fastapi.testclient import TestClient
 from finreason.answering.answerer import Answerer
 from finreason.cli import main
 from finreason.data.readers import read_report_bytes
+from finreason.ops import registry
 from finreason.ops.prediction_log import PredictionLog
 from finreason.serving.app import create_app
-from finreason.serving.champion import Follower
+from finreason.serving.champion import Follower, tried_answerer
 from finreason.serving.service import Service
 from finreason.serving.settings import Settings
 
@@ -22,7 +23,7 @@ TOKEN = "a-token-of-some-length"
 @pytest.fixture
 def connect(bundle):
     def connect(**settings):
-        service = Service(Follower(str(bundle)), PredictionLog(), Settings(**settings))
+        service = Service(Follower(tried_answerer, str(bundle)), PredictionLog(), Settings(**settings))
         return TestClient(create_app(service), base_url="http://127.0.0.1:8000")
 
     return connect
@@ -78,7 +79,7 @@ def test_a_follow_up_is_the_next_turn_of_its_conversation(client, report_id):
 def test_a_batch_is_answered_in_order_or_not_at_all(client, report_id):
     items = [{"report": report_id, "questions": [f"What was revenue in {year}?"]} for year in (2024, 2023)]
     assert client.post("/v1/batch", json={"items": [*items, {**items[0], "report": "0"}]}).status_code == 404
-    assert PredictionLog().count() == 0
+    assert PredictionLog().answers() == []
     results = client.post("/v1/batch", json={"items": items}).json()["items"]
     assert [item["answers"][0]["question"] for item in results] == [item["questions"][0] for item in items]
 
@@ -124,7 +125,7 @@ def test_too_many_at_once_get_429_while_health_still_answers(connect, report, mo
     entered, release = threading.Event(), threading.Event()
     with connect(max_requests=1) as client, ThreadPoolExecutor() as pool:
         report_id = upload(client, report).json()["id"]
-        answerer = client.app.state.service.follower.served.answerer
+        answerer = client.app.state.service.follower.served.model
         real = answerer.ask
         monkeypatch.setattr(
             answerer, "ask", lambda *args: entered.set() or (release.wait(60) and real(*args))
@@ -148,6 +149,22 @@ def test_it_goes_on_serving_while_the_registry_is_down(client, report_id, monkey
     client.app.state.service.follower.refresh()
     assert (client.get("/health").json()["status"], ask(client, report_id).status_code) == ("stale", 200)
     assert "finreason_model_stale 1.0" in client.get("/metrics").text
+
+
+def test_a_champion_that_failed_waits_for_its_retry_and_is_stale_whenever_it_is_wanted(tmp_path, monkeypatch):
+    good, bad, loads = str(tmp_path), str(tmp_path.parent), []
+
+    def tried(folder):
+        loads.append(str(folder))
+        if str(folder) == bad:
+            raise ValueError("damaged")
+
+    follower, stale = Follower(tried, good), []
+    for champion in (bad, bad, good, bad):
+        monkeypatch.setattr(registry, "champion_version", lambda family, champion=champion: champion)
+        follower.refresh()
+        stale.append(bool(follower.problem))
+    assert (stale, loads, follower.served.version) == ([True, True, False, True], [good, bad, bad], good)
 
 
 def test_the_token_guards_everything_but_the_page_and_health(connect, report):

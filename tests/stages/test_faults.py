@@ -10,7 +10,7 @@ import subprocess
 import pytest
 from project_copy import copy_project, isolated, set_params
 
-from finreason.files import sha256
+from finreason.files import sha256, write_text
 from finreason.ops import project
 
 pytestmark = pytest.mark.slow
@@ -36,6 +36,19 @@ def strike(event, arguments):
 if sys.orig_argv[-2:] == ["finreason.stages", stage]:
     sys.addaudithook(strike)
 """
+
+
+def test_a_stage_clears_its_own_dead_drafts_and_no_others(tmp_path):
+    folder, environment = copy_project(tmp_path / "project"), isolated(tmp_path / "home")
+    set_params(folder, {"profile": "cpu", "arithmodel": False})
+    with subprocess.Popen(["true"]) as ended:
+        dead = f"0a1b2c3d-{ended.pid}.part"
+    own = [f"models/arith/.module.{dead}/weights", f"checkpoints/cpu/arith_module/.run.pt.{dead}"]
+    others = [f"models/arith/.bundle.{dead}", f"models/arith/.module.0a1b2c3d-{os.getpid()}.part"]
+    for name in own + others:
+        write_text(folder / name, "")
+    subprocess.run(["./run", "stage", "arith_module"], cwd=folder, env=environment, check=True)
+    assert sorted(folder.rglob("*.part")) == [folder / name for name in others]
 
 
 def test_each_stage_says_what_went_wrong_and_the_next_run_recovers(tmp_path):

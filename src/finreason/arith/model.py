@@ -11,8 +11,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from finreason.arith.calculator import PLAIN_SIGNS, calculate, to_text
 from finreason.arith.converter import Converter
 from finreason.arith.language import CHAT, Language, LanguageSettings
@@ -21,6 +19,7 @@ from finreason.arith.writing import ReplyWriter, likeliest, write
 from finreason.config import build
 from finreason.errors import ProgramError
 from finreason.models.bundle import ARITHMODEL, read_manifest, verify, write_manifest
+from finreason.training.loop import LoopSettings
 
 TINY = "tiny"
 MODULE, ADAPTERS, BASE = "weights/module.safetensors", "weights/adapters.safetensors", "weights/base"
@@ -47,7 +46,7 @@ class ArthModel:
         manifest = read_manifest(folder, ARITHMODEL)
         verify(folder, manifest)
         settings = build(LanguageSettings, manifest["language"], f"{folder / 'manifest.json'}: language")
-        device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        device = LoopSettings().pick_device()
         language = Language(settings, str(folder / BASE) if settings.base == TINY else settings.base, device)
         converter = Converter()
         load_weights(folder / ADAPTERS, language.weights)

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from finreason.cli.output import Outcome
+from finreason.cli.output import Outcome, printable
 
 _MARKS = {True: "ok", False: "FAILED", None: "not run"}
 
@@ -44,4 +44,4 @@ def run(args: argparse.Namespace) -> Outcome:
         "answer": answer.to_dict(),
         "checks": [vars(check) for check in checks],
     }
-    return Outcome(data, "\n".join(lines), ok)
+    return Outcome(data, "\n".join(map(printable, lines)), ok)

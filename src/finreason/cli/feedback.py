@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from finreason.cli.output import Outcome
+from finreason.cli.output import Outcome, printable
 from finreason.errors import InputError
 from finreason.ops import project
 from finreason.ops.corrections import give_feedback
@@ -61,7 +61,8 @@ def _review(log: PredictionLog, args: argparse.Namespace) -> Outcome:
         write_sheet(args.csv, held)
     data = [{**_described(feedback), "question": logged.answer.question} for logged, feedback in held]
     parts = [
-        f"{logged.report_name}: {logged.answer.question}\n{_choices(feedback)}" for logged, feedback in held
+        printable(f"{logged.report_name}: {logged.answer.question}") + f"\n{_choices(feedback)}"
+        for logged, feedback in held
     ]
     return Outcome({"held": data}, "\n\n".join(parts) or "Nothing is held for review.")
 

@@ -67,13 +67,13 @@ def data_choice() -> str:
     return ("folder " if folder else "download ") + hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
-def real_data_available(timeout: float = 5.0) -> bool:
+def real_data_available() -> bool:
     if data_folder():
         return True
     wanted = [item for item in DOWNLOADS if not _cached(item).is_file()]
     try:
         if wanted:
-            urllib.request.urlopen(_address(wanted[0]), timeout=timeout).close()
+            urllib.request.urlopen(_address(wanted[0]), timeout=5).close()
     except (OSError, HTTPException):
         return False
     return True

@@ -32,6 +32,11 @@ class Report:
     notes: tuple[str, ...] = ()  # for the user: what the reader assumed or left out
 
 
+def page_report(page: Page) -> Report:
+    """A data set's page, to be asked about as a user's file is."""
+    return Report(page.id, page.digest, (Excerpt(page),))
+
+
 def report_from_dict(fields: dict[str, Any]) -> Report:
     """The inverse of `report_to_dict`, after a trip through JSON."""
     excerpts = tuple(

@@ -6,14 +6,16 @@ import numpy as np
 
 from finreason.evaluation.results import Result
 
+_POINTS, _BINS = 20, 10
 
-def coverage_curve(results: Sequence[Result], points: int = 20) -> list[dict[str, float]]:
+
+def coverage_curve(results: Sequence[Result]) -> list[dict[str, float]]:
     """Accuracy when only answers at or above a confidence are given. Equal confidences stay together."""
     if not results:
         return []
     confidence = np.array([result.confidence for result in results])
     right = np.array([result.right for result in results])
-    floors = np.quantile(confidence, np.arange(points) / points, method="higher")
+    floors = np.quantile(confidence, np.arange(_POINTS) / _POINTS, method="higher")
     return [
         {
             "coverage": float(np.mean(confidence >= floor)),
@@ -24,9 +26,9 @@ def coverage_curve(results: Sequence[Result], points: int = 20) -> list[dict[str
     ]
 
 
-def calibration_error(results: Sequence[Result], bins: int = 10) -> float:
+def calibration_error(results: Sequence[Result]) -> float:
     """The expected gap between confidence and accuracy, over bins of equal width."""
     confidence = np.array([result.confidence for result in results])
     gaps = confidence - np.array([result.right for result in results])
-    which = np.clip((confidence * bins).astype(int), 0, bins - 1)
+    which = np.clip((confidence * _BINS).astype(int), 0, _BINS - 1)
     return float(np.abs(np.bincount(which, gaps)).sum() / len(results))

@@ -9,6 +9,7 @@ from finreason.errors import InputError
 from finreason.evaluation.results import Result
 
 _DRAWS = 4000
+_LEVEL = 0.95
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,13 @@ class Paired:
     broken: tuple[str, ...]
 
 
-def interval(values: Sequence[float], pages: Sequence[str], level: float = 0.95) -> dict[str, float]:
+def interval(values: Sequence[float], pages: Sequence[str]) -> dict[str, float]:
     """The mean of `values` and its percentile bootstrap interval."""
-    low, high = _bounds(_bootstrap(*_by_page(values, pages)), level)
+    low, high = _bounds(_bootstrap(*_by_page(values, pages)))
     return {"value": float(np.mean(values)), "low": low, "high": high}
 
 
-def paired(baseline: Sequence[Result], candidate: Sequence[Result], level: float = 0.95) -> Paired:
+def paired(baseline: Sequence[Result], candidate: Sequence[Result]) -> Paired:
     """The interval is bootstrapped. The p-values come from swapping the two models on random pages,
     which holds its error rate even with few pages, where the bootstrap does not."""
     before = {(result.source, result.id): result.right for result in baseline}
@@ -44,7 +45,7 @@ def paired(baseline: Sequence[Result], candidate: Sequence[Result], level: float
     gains = [result.right - before[result.source, result.id] for result in candidate]
     sums, counts = _by_page(gains, [result.page for result in candidate])
     draws = _bootstrap(sums, counts)
-    low, high = _bounds(draws, level)
+    low, high = _bounds(draws)
     changed = sums[sums != 0]
     swapped = np.random.default_rng(0).choice((-1, 1), (_DRAWS, len(changed))) @ changed
     return Paired(
@@ -74,6 +75,6 @@ def _bootstrap(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.concatenate([sums[picks].sum(axis=1) / counts[picks].sum(axis=1) for picks in batches])
 
 
-def _bounds(draws: np.ndarray, level: float) -> tuple[float, float]:
-    low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2])
+def _bounds(draws: np.ndarray) -> tuple[float, float]:
+    low, high = np.quantile(draws, [(1 - _LEVEL) / 2, (1 + _LEVEL) / 2])
     return float(low), float(high)

@@ -5,7 +5,6 @@ A write returns only once the database has committed it. A report is stored once
 
 import hashlib
 import json
-import random
 import threading
 import uuid
 import zlib
@@ -166,12 +165,6 @@ def _feedback(row: Any) -> Feedback:
     return Feedback(row.id, row.answer_id, row.created_at.replace(tzinfo=UTC), **fields)
 
 
-def _between(since: datetime | None, until: datetime | None) -> list[sql.ColumnElement[bool]]:
-    """From `since` up to, but not including, `until`."""
-    after = [ANSWERS.c.created_at >= _naive(since)] if since else []
-    return after + ([ANSWERS.c.created_at < _naive(until)] if until else [])
-
-
 class PredictionLog:
     """Safe to share between threads."""
 
@@ -285,33 +278,9 @@ class PredictionLog:
             raise NotLogged(f"no answer in the prediction log has the id {answer_id!r}")
         return logged_answer(rows[0])
 
-    def answers(
-        self, since: datetime | None = None, until: datetime | None = None, limit: int | None = None
-    ) -> list[LoggedAnswer]:
-        """The newest `limit`, oldest first."""
-        query = ANSWERS.select().where(*_between(since, until)).order_by(ANSWERS.c.number.desc()).limit(limit)
-        return [logged_answer(row) for row in reversed(self._rows(query))]
-
-    def count(self, since: datetime | None = None, until: datetime | None = None) -> int:
-        return int(
-            self._rows(sql.select(sql.func.count()).select_from(ANSWERS).where(*_between(since, until)))[0][0]
-        )
-
-    def sample(
-        self, since: datetime | None, until: datetime | None, limit: int, seed: int = 0
-    ) -> list[LoggedAnswer]:
-        """A uniform sample, oldest first. Only the sampled rows are loaded."""
-        numbers = sorted(
-            row[0] for row in self._rows(sql.select(ANSWERS.c.number).where(*_between(since, until)))
-        )
-        chosen = sorted(random.Random(seed).sample(numbers, min(limit, len(numbers))))
-        queries = (
-            ANSWERS.select()
-            .where(ANSWERS.c.number.in_(chosen[start : start + 500]))
-            .order_by(ANSWERS.c.number)
-            for start in range(0, len(chosen), 500)
-        )
-        return [logged_answer(row) for query in queries for row in self._rows(query)]
+    def answers(self) -> list[LoggedAnswer]:
+        """All of them, oldest first."""
+        return list(map(logged_answer, self._rows(ANSWERS.select().order_by(ANSWERS.c.number))))
 
     def add_feedback(
         self,
@@ -334,11 +303,9 @@ class PredictionLog:
         with self._writing() as connection:
             return _feedback(connection.execute(insert.returning(FEEDBACK)).one())
 
-    def feedback(self, since: datetime | None = None, answer_id: str | None = None) -> list[Feedback]:
+    def feedback(self, since: datetime | None = None) -> list[Feedback]:
         """The latest verdict on each answer, oldest first."""
         latest = sql.select(sql.func.max(FEEDBACK.c.id)).group_by(FEEDBACK.c.answer_id)
-        if answer_id is not None:
-            latest = latest.where(FEEDBACK.c.answer_id == answer_id)
         query = FEEDBACK.select().where(FEEDBACK.c.id.in_(latest)).order_by(FEEDBACK.c.id)
         return [
             _feedback(row)

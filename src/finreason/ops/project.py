@@ -16,9 +16,11 @@ T = TypeVar("T")
 
 # Relative to the project folder, as in dvc.yaml.
 PARAMS = Path("params.yaml")
+PIPELINE = Path("dvc.yaml")
 INCOMING = Path("data/incoming")
 CHOICE = Path("data/choice/source.txt")
 RAW_MANIFEST = Path("data/raw/manifest.json")
+VALIDATED = Path("data/validated")
 PREPARED = Path("data/prepared")
 MODELS = Path("models")
 BUNDLE = MODELS / "bundle"
@@ -62,6 +64,12 @@ QUIET_LIBRARIES = {
 }
 
 
+def quiet_libraries() -> None:
+    """Switch off their telemetry, unless the environment says otherwise. Call it before importing them."""
+    for name, value in QUIET_LIBRARIES.items():
+        os.environ.setdefault(name, value)
+
+
 def root() -> Path:
     """FINREASON_PROJECT, else the working directory."""
     return Path(os.environ.get("FINREASON_PROJECT") or ".").absolute()
@@ -87,6 +95,15 @@ def read_profile(path: Path) -> dict[str, Any]:
     """The chosen profile's settings, with its name under `profile`."""
     params = read_params(path)
     return {**params["profiles"][params["profile"]], "profile": params["profile"]}
+
+
+def written_by(stage: str, profile: str) -> list[Path]:
+    """A stage's outputs as dvc.yaml lists them, and its checkpoints."""
+    listed = read_yaml(PIPELINE)["stages"][stage]
+    entries = [*listed["outs"], *listed.get("metrics", ())]
+    names = [entry if isinstance(entry, str) else next(iter(entry)) for entry in entries]
+    outputs = {Path(name.replace("${profile}", profile)) for name in names}
+    return sorted(outputs | {CHECKPOINTS / profile / stage})
 
 
 def settings_of(kind: type[T], section: str, profile: dict[str, Any]) -> T:

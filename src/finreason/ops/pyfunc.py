@@ -1,6 +1,5 @@
 """A bundle as an MLflow model. MLflow copies this file into each version and runs it to load one."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from mlflow.pyfunc.model import PythonModel
 
 from finreason.answering import load
 from finreason.data.benchmarks import parse_dataset
-from finreason.data.report import Excerpt, Report
+from finreason.data.report import page_report
 
 
 class BundleModel(PythonModel):
@@ -19,7 +18,13 @@ class BundleModel(PythonModel):
     def load_context(self, context: Any) -> None:
         self.answerer = load(Path(context.artifacts["bundle"]))
 
-    def predict(self, context: Any, model_input: Any, params: Any = None) -> list[dict[str, Any]]:
+    # The benchmarks have several layouts, and MLflow warns of an input hint that is no one signature.
+    def predict(  # type: ignore[no-untyped-def]
+        self,
+        context: Any,
+        model_input,  # noqa: ANN001
+        params: Any = None,
+    ) -> list[dict[str, Any]]:
         """Records in a benchmark's layout, as a list or a data frame, each to `{"id", "answers"}`."""
         if hasattr(model_input, "to_json"):
             rows = json.loads(model_input.to_json(orient="records"))
@@ -27,9 +32,7 @@ class BundleModel(PythonModel):
         content = json.dumps(model_input, default=lambda array: array.tolist()).encode()
         replies = []
         for record in parse_dataset(content, Path("model input")):
-            digest = hashlib.sha256(record.page.digest.encode()).hexdigest()
-            report = Report(record.id, digest, (Excerpt(record.page),))
-            answers = self.answerer.ask(report, [turn.question for turn in record.turns])
+            answers = self.answerer.ask(page_report(record.page), [turn.question for turn in record.turns])
             replies.append({"id": record.id, "answers": [answer.to_dict() for answer in answers]})
         return replies
 

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import tempfile
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -111,19 +110,15 @@ def _save_model(bundle: Path, kind: str, out: Path, scratch: Path) -> None:
 
     code = shutil.copytree(_PACKAGE, scratch / "finreason", ignore=unwanted)
     os.environ.setdefault("MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING", "false")
-    with warnings.catch_warnings():  # the benchmarks have several layouts, so there is no one signature
-        warnings.filterwarnings("ignore", "Failed to infer signature")
-        mlflow.pyfunc.save_model(
-            out,
-            python_model=str(
-                Path(__file__).with_name("pyfunc_arith.py" if kind == ARITHMODEL else "pyfunc.py")
-            ),
-            artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
-            code_paths=[str(code)],
-            pip_requirements=_requirements(
-                *_EXTRAS.get(kind, ()), *(_PRETRAINED if any(bundle.glob("*/encoder")) else ())
-            ),
-        )
+    mlflow.pyfunc.save_model(
+        out,
+        python_model=str(Path(__file__).with_name("pyfunc_arith.py" if kind == ARITHMODEL else "pyfunc.py")),
+        artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
+        code_paths=[str(code)],
+        pip_requirements=_requirements(
+            *_EXTRAS.get(kind, ()), *(_PRETRAINED if any(bundle.glob("*/encoder")) else ())
+        ),
+    )
 
 
 def _requirements(*extras: str) -> list[str]:

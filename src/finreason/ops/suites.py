@@ -1,7 +1,6 @@
 """Running the Great Expectations suites in expectations/, and building their Data Docs."""
 
 import logging
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,8 +36,7 @@ class Suites:
     """Runs suites on frames and remembers the results. `docs` is the folder for their Data Docs."""
 
     def __init__(self, docs: Path | None = None) -> None:
-        for key, value in project.QUIET_LIBRARIES.items():
-            os.environ.setdefault(key, value)
+        project.quiet_libraries()
         import great_expectations as gx  # reads the environment as it is imported
         from great_expectations.data_context.types.base import ProgressBarsConfig
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from finreason.answering import load
 from finreason.data.records import Page, Record, Turn, load_records
-from finreason.data.report import Excerpt, Report
+from finreason.data.report import page_report
 from finreason.errors import CheckFailed, FinreasonError
 from finreason.evaluation import Result, evaluate, load_results, save_results
 from finreason.files import read_json, write_json
@@ -71,9 +71,7 @@ def _answer(bundle: Path, gate_set: Path | None = None) -> None:
         answerer = load(bundle)
 
         def ask(record: Record) -> None:
-            answerer.ask(
-                Report(record.id, record.page.digest, (Excerpt(record.page),)), record.turns[0].question
-            )
+            answerer.ask(page_report(record.page), record.turns[0].question)
 
         latency = _latency_ms(ask, records, _TIMED_QUESTIONS)
         results = evaluate(answerer, records) if gate_set else []

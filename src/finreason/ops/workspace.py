@@ -60,6 +60,7 @@ def repro(folder: Path, arguments: Sequence[str], commit: str) -> None:
         **os.environ,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}",
         "FINREASON_HOME": str(home()),
+        "FINREASON_PROJECT": str(folder.absolute()),  # so that the snapshot's own expectations apply
         "FINREASON_REMOTE": remote.address(),
         "FINREASON_COMMIT": commit,
         "PYTHONUNBUFFERED": "1",

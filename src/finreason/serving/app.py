@@ -95,8 +95,8 @@ def calc(body: schemas.Calc, service: Running) -> schemas.Calculation:
     if not service.calculator.places.acquire(blocking=False):
         raise HTTPException(429, "ArthModel is busy; try again shortly", {"Retry-After": "5"})
     try:
-        model, version = service.calculator.served()
-        return schemas.Calculation(**vars(model.calc([body.text])[0]), version=version)
+        served = service.calculator.served()
+        return schemas.Calculation(**vars(served.model.calc([body.text])[0]), version=served.version)
     except InputError as error:
         raise HTTPException(503, str(error)) from error
     finally:
@@ -121,14 +121,14 @@ def feedback(answer: str, body: schemas.Verdict, service: Running) -> schemas.Re
 @root.get("/health")
 async def health(service: Running) -> schemas.Health:
     """Needs no token."""
-    follower = service.follower
-    return schemas.Health(status="stale" if follower.problem else "ok", version=follower.served.version)
+    return schemas.Health(status="stale" if service.stale else "ok", version=service.follower.served.version)
 
 
 @root.get("/metrics", response_class=Response)
 async def metrics(service: Running) -> Response:
     """For Prometheus."""
-    return Response(service.metrics.render(service.follower), media_type=CONTENT_TYPE_LATEST)
+    content = service.metrics.render(service.follower.served.version, service.stale)
+    return Response(content, media_type=CONTENT_TYPE_LATEST)
 
 
 def _add_file(path: str, name: str, media_type: str) -> None:

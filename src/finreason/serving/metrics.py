@@ -2,8 +2,6 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
-from finreason.serving.champion import Follower
-
 
 class Metrics:
     def __init__(self) -> None:
@@ -21,11 +19,11 @@ class Metrics:
             "finreason_model", "1 for the version being served", ["version"], registry=registry
         )
         self._stale = Gauge(
-            "finreason_model_stale", "1 while the champion cannot be followed", registry=registry
+            "finreason_model_stale", "1 while a champion cannot be followed", registry=registry
         )
 
-    def render(self, follower: Follower) -> bytes:
+    def render(self, version: str, stale: bool) -> bytes:
         self._model.clear()
-        self._model.labels(follower.served.version).set(1)
-        self._stale.set(follower.problem is not None)
+        self._model.labels(version).set(1)
+        self._stale.set(stale)
         return generate_latest(self._registry)

@@ -151,7 +151,7 @@ class Recorded(BaseModel):
 
 
 class Health(BaseModel):
-    status: Literal["ok", "stale"] = Field(description="stale: serving, but the champion cannot be followed")
+    status: Literal["ok", "stale"] = Field(description="stale: serving, but a champion cannot be followed")
     version: str
 
 

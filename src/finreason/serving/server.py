@@ -37,10 +37,10 @@ def serve(host: str, port: int, model: str | None, settings: Settings) -> None:
     with _listen(host, port) as listener:
         from finreason.ops.prediction_log import PredictionLog
         from finreason.serving.app import create_app
-        from finreason.serving.champion import Follower
+        from finreason.serving.champion import Follower, tried_answerer
         from finreason.serving.service import Service
 
-        service = Service(Follower(model), PredictionLog(), settings)
+        service = Service(Follower(tried_answerer, model), PredictionLog(), settings)
         config = uvicorn.Config(create_app(service), log_level="warning", timeout_graceful_shutdown=20)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         logger.info("serving version %s at %s", service.follower.served.version, address)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from finreason.answering import AnyAnswerer
 from finreason.errors import FinreasonError, InputError
 from finreason.ops.prediction_log import LoggedAnswer, PredictionLog
 from finreason.serving.calculator import Calculator
@@ -21,10 +22,19 @@ logger = logging.getLogger(__name__)
 
 
 class Service:
-    def __init__(self, follower: Follower, log: PredictionLog, settings: Settings) -> None:
+    def __init__(self, follower: Follower[AnyAnswerer], log: PredictionLog, settings: Settings) -> None:
         self.follower, self.log, self.settings = follower, log, settings
         self.metrics, self.calculator = Metrics(), Calculator()
         self._running = threading.Semaphore(_AT_ONCE)
+
+    @property
+    def followers(self) -> list[Follower]:
+        """With ArthModel's, once it is loaded."""
+        return [follower for follower in (self.follower, self.calculator.follower) if follower]
+
+    @property
+    def stale(self) -> bool:
+        return any(follower.problem for follower in self.followers)
 
     def converse(
         self, report_id: str, questions: Sequence[str], after: str | None = None
@@ -40,9 +50,9 @@ class Service:
             raise InputError(f"a conversation has at most {MAX_TURNS} questions; start a new one")
         with self._running:
             served, started = self.follower.served, time.perf_counter()
-            answers = served.answerer.ask(report, [*(turn.answer.question for turn in earlier), *questions])
+            answers = served.model.ask(report, [*(turn.answer.question for turn in earlier), *questions])
             seconds = time.perf_counter() - started
-        answers, fingerprint = answers[len(earlier) :], served.answerer.manifest["fingerprint"]
+        answers, fingerprint = answers[len(earlier) :], served.model.manifest["fingerprint"]
         logged = self.log.record(report, answers, served.version, "serve", seconds, earlier, fingerprint)
         for answer in answers:
             self.metrics.answers.labels(
@@ -64,9 +74,9 @@ class Service:
 
     def _follow(self, stop: threading.Event) -> None:
         while not stop.wait(self.settings.poll_seconds):
-            if self.follower.follows:
-                self.follower.refresh()
-            self.calculator.refresh()
+            for follower in self.followers:
+                if follower.follows:
+                    follower.refresh()
 
     def _prune(self, stop: threading.Event) -> None:
         while self.settings.keep_days and not stop.is_set():

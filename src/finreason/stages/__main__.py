@@ -16,12 +16,11 @@ def main() -> int:
     parser.add_argument("name", choices=(*project.STAGES, *project.ARITH_STAGES))
     name = parser.parse_args().name
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and stall a busy machine
-    for key, value in project.QUIET_LIBRARIES.items():
-        os.environ.setdefault(key, value)
+    project.quiet_libraries()
     try:
-        for folder in (project.PREPARED.parent, project.MODELS, project.CHECKPOINTS, project.CURVES.parent):
-            clear_drafts(folder)
         params = project.read_profile(project.PARAMS)
+        for path in project.written_by(name, params["profile"]):
+            clear_drafts(path)
         if name in project.ARITH_OUTPUTS and not project.trains_arithmodel(project.PARAMS):
             write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
             print("ArthModel is switched off; ./run --arithmodel trains it.")

@@ -14,8 +14,7 @@ from finreason.data.records import Record, load_records, page_share, save_record
 from finreason.data.study import StudySettings, draw_splits
 from finreason.errors import CheckFailed
 from finreason.files import read_json, replacing, write_json, write_text
-
-VALIDATED = Path("data/validated")
+from finreason.ops.project import PREPARED, VALIDATED
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def run(params: dict[str, Any]) -> None:
     staged["train"], staged["holdout"] = _hold_out(staged["train"], settings.holdout_share)
     drawn, sanity = draw_splits(study["train"], study["dev"], curriculum, settings)
 
-    with replacing(Path("data/prepared")) as out:
+    with replacing(PREPARED) as out:
         for name, records in staged.items():
             save_records(out / f"{name}.jsonl", records)
     with replacing(Path("data/curriculum")) as out:

@@ -13,7 +13,7 @@ from finreason.data.fixes import fixed, read_fixes
 from finreason.data.records import BENCHMARKS, Record, page_share, save_records
 from finreason.errors import CheckFailed, InputError
 from finreason.files import read_bytes, read_json, replacing, write_json, write_text
-from finreason.ops.project import INCOMING, RAW_MANIFEST
+from finreason.ops.project import INCOMING, RAW_MANIFEST, VALIDATED
 from finreason.ops.suites import Suites
 from finreason.ops.validation import (
     CheckedFile,
@@ -24,7 +24,6 @@ from finreason.ops.validation import (
     read_user_file,
 )
 
-VALIDATED = Path("data/validated")
 REPORT = Path("reports/validation")
 METRICS = Path("reports/validation.json")
 

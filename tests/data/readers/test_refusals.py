@@ -1,4 +1,5 @@
 import io
+import json
 import random
 import struct
 import sys
@@ -62,6 +63,9 @@ REFUSED = {
     ),
     "HTML deep in Markdown": ("a.md", lambda: "<div>" * 100_000 + "5 stores", "nested too deeply"),
     "deep JSON": ("a.json", lambda: "[" * 100_000, "nested too deeply"),
+    "wide JSON": ("a.json", lambda: json.dumps({"table": [["5"] * 501]}), "500 columns"),
+    "long JSON": ("a.json", lambda: json.dumps({"table": [["5"] * 300] * 1000}), "250,000 cells"),
+    "wordy JSON": ("a.json", lambda: json.dumps({"pre_text": ["5 " * 5_000_001]}), "10,000,000 characters"),
     "many lines": ("a.csv", lambda: "a,5\n" * 300_000, "250,000 lines"),
     "many columns": ("a.csv", lambda: "a" + ",5" * 2000, "500 columns"),
     "sparse table": ("a.html", lambda: html_table(["a", *"5" * 400], *[["b", "5"]] * 3000), "counting empty"),

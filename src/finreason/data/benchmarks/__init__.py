@@ -28,19 +28,17 @@ class Unreadable:
     entry: Any
 
 
-def read_dataset(path: Path, source: str | None = None, split: str | None = None) -> list[Record]:
-    """Every record of the file. `source` defaults to the name of the benchmark whose layout it has.
+def read_dataset(path: Path, split: str | None = None) -> list[Record]:
+    """Every record of the file, with the name of the benchmark whose layout it has as its source.
 
     The cleaned ConvFinQA layout keeps its splits in one file: `split` picks one, and the default is all.
     """
-    return parse_dataset(read_bytes(path), path, source, split)
+    return parse_dataset(read_bytes(path), path, split)
 
 
-def parse_dataset(
-    content: bytes, path: Path, source: str | None = None, split: str | None = None
-) -> list[Record]:
+def parse_dataset(content: bytes, path: Path, split: str | None = None) -> list[Record]:
     """`read_dataset` for content that is already in memory; `path` only names it in errors."""
-    records, unreadable = parse_entries(content, path, source, split)
+    records, unreadable = parse_entries(content, path, split=split)
     if unreadable:
         raise InputError(f"{path}: {unreadable[0].place}: {unreadable[0].problem}")
     if not records:
@@ -51,7 +49,7 @@ def parse_dataset(
 def parse_entries(
     content: bytes, path: Path, source: str | None = None, split: str | None = None
 ) -> tuple[list[Record], list[Unreadable]]:
-    """The records that can be read, and the entries that cannot."""
+    """The records that can be read, and the entries that cannot. `source` renames the records' source."""
     records: list[Record] = []
     unreadable: list[Unreadable] = []
     conversations = convfinqa.TurnCollector()

@@ -6,6 +6,7 @@ A format's library is imported only when a file needs it.
 import hashlib
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from finreason.data.readers import limits
@@ -59,6 +60,11 @@ def _has_figure(sentences: tuple[str, ...]) -> bool:
     return any(not is_year(number) for text in sentences for number in re.findall(r"\d+", text))
 
 
+def _check_size(cells: Sequence[str], prose: Sequence[str]) -> None:
+    limits.check(len(cells), limits.CELLS, "cells")
+    limits.check(sum(map(len, cells)) + sum(map(len, prose)), limits.TEXT_CHARACTERS, "characters")
+
+
 def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...]:
     suffix, separator = PurePath(name).suffix.lower(), ""
     if b"%PDF-" in content[:1024]:
@@ -77,14 +83,16 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
     elif suffix == ".json":
         from finreason.data.readers.record import read_record
 
-        return (read_record(name, content),)
+        excerpt = read_record(name, content)
+        table, sentences = excerpt.page.table, excerpt.page.sentences
+        limits.check(max(map(len, table), default=0), limits.COLUMNS, "columns in the table")
+        limits.check(sum(map(len, table)), limits.SPREAD, "cells, counting empty ones")
+        _check_size([cell for row in table for cell in row if cell], sentences)
+        return (excerpt,)
     else:
         blocks, separator = _text_blocks(suffix, _decode(content))
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
-    limits.check(len(cells), limits.CELLS, "cells")
-    paragraphs = [block for block in blocks if isinstance(block, Paragraph)]
-    characters = sum(len(cell.text) for cell in cells) + sum(len(paragraph.text) for paragraph in paragraphs)
-    limits.check(characters, limits.TEXT_CHARACTERS, "characters")
+    _check_size([cell.text for cell in cells], [b.text for b in blocks if isinstance(b, Paragraph)])
     mark, assumed = decimal_mark(
         filter(None, (figure(c.text) for c in cells if not c.typed)), separator == ";"
     )

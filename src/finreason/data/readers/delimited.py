@@ -16,14 +16,14 @@ _SEPARATORS = "\t;|,"  # the comma last, since it also stands inside figures
 _SAMPLE = 200
 
 
-def _records(text: str, separator: str, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     # Spaces that open a line are an indent, and the reader would skip them.
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = first_line
+    line = 1
     try:
         for fields in reader:
             yield line, fields
-            line = reader.line_num + first_line
+            line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: not usable CSV: {error}; is a quote left open?") from error
 
@@ -43,13 +43,13 @@ def find_separator(text: str) -> tuple[str, float]:
     return next((item for item in shares.items() if best and item[1] >= best / 2), (",", 0.0))
 
 
-def read_delimited(text: str, separator: str, first_line: int = 1) -> list[Block]:
+def read_delimited(text: str, separator: str) -> list[Block]:
     limits.check(text.count(separator), 4 * limits.SPREAD, "cells, counting empty ones")
     lines = re.split(r"\r\n?|\n", text)
     rows: list[Row] = []
     cells = header_width = 0
-    for line, fields in _records(text, separator, first_line):
-        source = lines[line - first_line]
+    for line, fields in _records(text, separator):
+        source = lines[line - 1]
         if re.match(r'"?sep=.|```', source):
             continue
         if (
@@ -70,7 +70,7 @@ def read_delimited(text: str, separator: str, first_line: int = 1) -> list[Block
         elif separator == "," and row[-1].right > header_width > 1:
             _refuse_split_figure(line, fields, header_width)
         rows.append(row)
-    return list(sheet_grids(rows, f"line {first_line}"))
+    return list(sheet_grids(rows, "line 1"))
 
 
 def _shown(field: str) -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+RAISED_DIGITS = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
 CURRENCY = r"(?:US|AU?|CA?|HK|NZ|S|R)?\$|[€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK"
 SCALES = {
     **dict.fromkeys(("k", "thousand", "thousands"), "thousand"),

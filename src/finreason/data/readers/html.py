@@ -9,7 +9,7 @@ from lxml import etree
 
 from finreason.data.readers import limits
 from finreason.data.readers.blocks import Block, Cell, Grid, Paragraph, Row, tidy
-from finreason.data.readers.figures import SUPERSCRIPTS, figure
+from finreason.data.readers.figures import RAISED_DIGITS, SUPERSCRIPTS, figure
 from finreason.errors import InputError
 
 Element: TypeAlias = etree._Element
@@ -37,7 +37,6 @@ _RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative;\s*top
 _INDENT = re.compile(
     r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d+)|padding\s*:(?:\s*[^\s;]+){3}\s+(\d+)"
 )
-_RAISE = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
 
 
 def _is_hidden(element: Element) -> bool:
@@ -53,7 +52,7 @@ def _footnote_mark(element: Element) -> str | None:
         return None
     text = tidy("".join(part[:50] for part in islice(element.itertext(), 10)))
     if re.fullmatch(r"[\d(), ]{1,12}", text):
-        return text.replace(",", "").replace(" ", "").translate(_RAISE)
+        return text.replace(",", "").replace(" ", "").translate(RAISED_DIGITS)
     return f"({text})" if re.fullmatch("[a-z]", text) else None
 
 

@@ -13,6 +13,7 @@ from finreason.ops.monitoring.windows import Window
 Verdict = Literal["drift", "no_drift", "too_few_rows", "no_reference"]
 
 _NAMED_IN_SUMMARY = 3
+_TO_LABEL = 20
 _ADOPT = "`finreason monitor --set-reference`"
 
 
@@ -59,7 +60,7 @@ class Assessment:
             "estimated_on": len(unjudged),
         }
 
-    def worth_labelling(self, limit: int = 20) -> list[Observation]:
+    def worth_labelling(self) -> list[Observation]:
         """The least sure logged answers without feedback, spread over as many pages as there are."""
         open_ones = sorted((o for o in self.window.observations if o.id and o.right is None), key=_confidence)
         distinct = {(one.page, one.question): one for one in open_ones}.values()
@@ -68,7 +69,7 @@ class Assessment:
         for one in distinct:
             seen[one.page] = seen.get(one.page, 0) + 1
             ranked.append((seen[one.page], one))
-        return [one for _, one in sorted(ranked, key=lambda pair: pair[0])[:limit]]
+        return [one for _, one in sorted(ranked, key=lambda pair: pair[0])[:_TO_LABEL]]
 
 
 def too_few(window: Window, settings: MonitorSettings) -> str | None:

@@ -1,6 +1,5 @@
 """Evidently's comparison of a window with the reference, using the page permutation test."""
 
-import os
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
@@ -84,8 +83,7 @@ def compare(frame: pd.DataFrame, false_alarm_rate: float, metadata: dict[str, An
     tested = [name for name in COLUMNS if name not in untested]
     if not tested:
         return Comparison(untested=untested)
-    for key, value in project.QUIET_LIBRARIES.items():
-        os.environ.setdefault(key, value)
+    project.quiet_libraries()
     from evidently import Report
     from evidently.legacy.calculations.stattests.registry import StatTest, register_stattest
     from evidently.legacy.core import ColumnType

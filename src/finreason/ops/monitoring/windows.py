@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from finreason.answering import AnyAnswerer
 from finreason.data.records import Record, page_share
-from finreason.data.report import Excerpt, Report
+from finreason.data.report import page_report
 from finreason.evaluation.scoring import labelled, mark
 from finreason.ops.corrections.sheets import IMPORTED
 from finreason.ops.monitoring.observations import Observation, measure, unit_of
@@ -73,7 +73,7 @@ def dataset_window(
             rows += len(record.turns)
     observations = []
     for record in tqdm(drawn, desc=f"answering {name}", unit=" records", leave=False, disable=None):
-        report = Report(record.page.id, record.page.digest, (Excerpt(record.page),))
+        report = page_report(record.page)
         answers = answerer.ask(report, [turn.question for turn in record.turns])
         for index, (turn, answer) in enumerate(zip(record.turns, answers, strict=True)):
             marked = mark(answer.program, record, index)

@@ -9,14 +9,13 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from finreason.data.readers import limits
-from finreason.data.readers.figures import SUPERSCRIPTS
+from finreason.data.readers.figures import RAISED_DIGITS
 
 _WORD = re.compile(r"(?P<leader>(?:\. ?)+\.|…+)|(?:(?!(?:\. ?){2}\.)[^\s\ufffe\x02…])+[\ufffe\x02]?")
 _BOLD = re.compile(b"bold|black|heavy", re.I)
 _LIGATURES = str.maketrans(
     {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi", "ﬄ": "ffl", "\ufffe": "-", "\x02": "-"}
 )
-_RAISE = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 Rule = tuple[float, float, float]  # left, right, height on the page
@@ -38,7 +37,7 @@ class Word:
 
 
 def raised_mark(text: str) -> str:
-    return f"({text})" if re.fullmatch("[a-z]", text) else text.replace(",", "").translate(_RAISE)
+    return f"({text})" if re.fullmatch("[a-z]", text) else text.replace(",", "").translate(RAISED_DIGITS)
 
 
 def page_words(page: pdfium.PdfPage) -> list[Word]:
