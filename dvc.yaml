@@ -184,7 +184,14 @@ stages:
 
   evaluate:
     cmd: ./run stage evaluate
+    params: # these and the training data and code, for bundle.folds
+      - profiles.${profile}.retriever
+      - profiles.${profile}.generator
+      - profiles.${profile}.consistency
+      - profiles.${profile}.bundle
     deps:
+      - data/prepared/train.jsonl
+      - data/prepared/holdout.jsonl
       - data/prepared/dev.jsonl
       - models/bundle
       - ${src}/answering
@@ -196,11 +203,13 @@ stages:
       - ${src}/numeric.py
       - ${src}/program
       - ${src}/stages/evaluate.py
+      - ${src}/training
     outs:
       - reports/evaluation/results.jsonl
       - reports/evaluation/summary.json
       - reports/evaluation/coverage.json
       - reports/evaluation/slices.json
+      - reports/evaluation/folds
     metrics:
       - reports/evaluation/metrics.json
 
@@ -213,6 +222,7 @@ stages:
       - models/consistency
       - models/bundle
       - reports/evaluation/results.jsonl
+      - reports/evaluation/folds
       - ${src}/stages/register.py
     outs:
       - reports/registration.json: {cache: false} # so that DVC never replays it in place of registering

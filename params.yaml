@@ -70,11 +70,12 @@ profiles:
       start: champion
       loop: {epochs: 2, batch_size: 16, learning_rate: 4.0e-4, averaging: 0.2}
       benchmark_records: 2000
-      own_repeats: 4
+      own_repeats: 3
       transplants: 1500
+      reasked: 800
       synthetic: 700
     consistency: {loop: {epochs: 0, keep: best}}
-    bundle: *bundle
+    bundle: {<<: *bundle, judge: {start: champion}, folds: 4}
     arithmodel: *arithmodel
 
   # The most that a laptop can do.

@@ -86,9 +86,11 @@ def weigh(
     challenger: Sequence[Result],
     new_sources: Collection[str],
     settings: GateSettings,
+    folds: tuple[Sequence[Result], Sequence[Result]] = ((), ()),
 ) -> tuple[list[Check], list[Comparison]]:
     """`new_sources` are those whose training data the champion did not have, or had otherwise.
 
+    `folds` holds the champion's results, and the cross-validated ones, on further pages of those sources.
     The first comparison is the overall one.
     """
     sources = {result.source for result in challenger}
@@ -99,7 +101,17 @@ def weigh(
         before, after = ([r for r in results if r.source in chosen] for results in (champion, challenger))
         return _compare(name, before, after, alpha)
 
-    gains = [on("overall", sources), *(on(f"new source {source}", [source]) for source in new)]
+    def on_new(source: str) -> Comparison:
+        """The folds' models are not the challenger, so they may add to its gain but not outvote its loss."""
+        own = on(f"new source {source}", [source])
+        before, after = ([r for r in results if r.source == source] for results in folds)
+        if own.difference < 0 or not after:
+            return own
+        before += [r for r in champion if r.source == source]
+        after += [r for r in challenger if r.source == source]
+        return _compare(f"new source {source} with its folds", before, after, alpha)
+
+    gains = [on("overall", sources), *map(on_new, new)]
     shown = [gain for gain in gains if gain.difference > 0 and gain.p_value <= alpha]
     detail = "; ".join(map(str, shown or gains))
     checks = [Check("better", bool(shown), detail if shown else f"no gain was shown: {detail}")]

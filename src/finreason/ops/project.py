@@ -28,6 +28,7 @@ CHECKPOINTS = Path("checkpoints")
 CURVES = Path("reports/training")
 EVALUATION = Path("reports/evaluation")
 RESULTS = EVALUATION / "results.jsonl"
+FOLDS = EVALUATION / "folds"
 REGISTRATION = Path("reports/registration.json")
 STAGE_ERROR = Path(".dvc/tmp/stage-error.json")
 ARITH_PLAN = Path("data/arith/plan")

@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from finreason.data.records import Record, save_records
 from finreason.evaluation import Result, flat_metrics, save_results, summarise
+from finreason.evaluation.folds import Folds
 from finreason.files import sha256, write_json
 from finreason.models.bundle import ARITHMODEL, PACKAGED, PROMPTED, kind_of, read_manifest
 from finreason.ops import database, lineage, project, registry, tracking
@@ -27,6 +28,7 @@ class Evidence:
     trained_on: list[Record]  # every record that shaped the model, the calibration's included
     held_out: list[Record]  # the gate's questions
     results: list[Result]  # the model's answers to them
+    folds: Folds = field(default_factory=Folds)
 
 
 def register(
@@ -35,7 +37,7 @@ def register(
     params: dict[str, Any] | None = None,
     tags: dict[str, str] | None = None,
 ) -> Version:
-    """Register a bundle, once: the same bundle with the same gate set gives the same version again."""
+    """Register a bundle, once: the same bundle with the same evidence gives the same version again."""
     manifest = read_manifest(bundle)
     origin, kind = manifest["lineage"], kind_of(manifest)
     family = registry.ARITHMODEL if kind == ARITHMODEL else registry.APOLLO
@@ -51,15 +53,20 @@ def register(
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch, "files")
         metrics: dict[str, float] = {}
+        folds = []
         if evidence is not None:
             summary = _write_evidence(files, evidence, {**tags, **project.flatten(params or {})})
             metrics = flat_metrics(summary)
             tags["sha256.dev"] = sha256(files / registry.GATE_SET)
+            if evidence.folds.results:
+                evidence.folds.save(files / registry.FOLDS)
+                tags["sha256.folds"] = sha256(files / registry.FOLDS)
+                folds = [tags["sha256.folds"]]
             tags |= {
                 f"accuracy.{_tag_name(source)}": f"{figures['execution_accuracy']['value']:.4f}"
                 for source, figures in summary.items()
             }
-        key = tags["key"] = lineage.digest([tags["bundle_sha256"], tags.get("sha256.dev")])
+        key = tags["key"] = lineage.digest([tags["bundle_sha256"], tags.get("sha256.dev"), *folds])
         if known := _registered(family, key):
             return known
         with tracking.tracked("model", key, params or {}, tags) as run, registry.connect() as client:

@@ -36,6 +36,7 @@ CARD = "model_card.html"
 GATE_SET = "evidence/dev.jsonl"
 RESULTS = "evidence/results.jsonl"
 TRAINED_ON = "evidence/trained_on.json"
+FOLDS = "evidence/folds"  # only where the version has the tag sha256.folds
 
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 

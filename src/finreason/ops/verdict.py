@@ -1,14 +1,18 @@
 """Judging one registered version against another, and the page that says why."""
 
+import tempfile
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from finreason.config import build, home
-from finreason.data.records import Record, load_records
+from finreason.data.records import Record, load_records, save_records
 from finreason.errors import FinreasonError, InputError
 from finreason.evaluation import Result
+from finreason.evaluation.folds import Folds
 from finreason.files import read_json, write_json
+from finreason.models.bundle import read_manifest
 from finreason.ops import project, registry
 from finreason.ops.gate import POWER, Check, Comparison, GateSettings, weigh
 from finreason.ops.pages import write_page
@@ -152,7 +156,8 @@ def _contest(
     new = [
         source for source, part in trained[challenger.number]["sources"].items() if known.get(source) != part
     ]
-    checks, verdict.comparisons = weigh(before.results, after.results, new, settings)
+    folds = _on_folds(challenger, champion, trained[champion.number])
+    checks, verdict.comparisons = weigh(before.results, after.results, new, settings, folds)
     limit = (
         settings.max_calc_latency_ms if challenger.family == registry.ARITHMODEL else settings.max_latency_ms
     )
@@ -164,10 +169,34 @@ def _contest(
     return _changes(before.results, after.results)
 
 
+def _on_folds(
+    challenger: Version, champion: Version, trained: dict[str, Any]
+) -> tuple[list[Result], list[Result]]:
+    """The champion's results and the cross-validated ones, on the folds' pages that neither has seen."""
+    if "sha256.folds" not in challenger.tags:
+        return [], []
+    folds, bundle = (
+        Folds.load(registry.download(challenger, registry.FOLDS)),
+        registry.bundle_folder(champion),
+    )
+    seen = _seen_pages(folds.records, trained)
+    records = [record for record in folds.records if record.page.id not in seen]
+    # Any other starting point may have been trained on these pages.
+    if not records or set(folds.starts) - {read_manifest(bundle)["fingerprint"]}:
+        return [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        save_records(path := Path(scratch, "folds.jsonl"), records)
+        return run_trial(bundle, path).results, [r for r in folds.results if r.page not in seen]
+
+
+def _seen_pages(records: list[Record], trained: dict[str, Any]) -> set[str]:
+    ids, digests = set(trained["pages"]), set(trained["page_digests"])
+    return {r.page.id for r in records if r.page.id in ids or r.page.digest in digests}
+
+
 def _unseen(records: list[Record], trained: dict[str, dict[str, Any]]) -> Check:
     for number, data in trained.items():
-        ids, digests = set(data["pages"]), set(data["page_digests"])
-        if seen := sorted({r.page.id for r in records if r.page.id in ids or r.page.digest in digests}):
+        if seen := sorted(_seen_pages(records, data)):
             leak = f"version {number} was trained on {len(seen)} of the gate's pages, such as {seen[0]}"
             return Check("unseen pages", False, leak)
     return Check("unseen pages", True, "neither version was trained on a page of the gate set")

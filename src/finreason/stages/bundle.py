@@ -1,6 +1,7 @@
 """Join the retriever and the tuned generator, add a judge, calibrate, and note what went in."""
 
 import gc
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,13 @@ from finreason.data.records import load_records
 from finreason.files import read_json
 from finreason.ops import lineage, project
 from finreason.ops.project import settings_of
+from finreason.stages.training import with_start
 from finreason.training.assemble import BundleSettings, assemble_bundle
 
 
 def run(params: dict[str, Any]) -> None:
     settings = settings_of(BundleSettings, "bundle", params)
+    settings = replace(settings, judge=with_start(settings.judge))
     gc.set_threshold(100_000)  # the judge's examples are millions of small objects, with no cycles
     here = Path()
     origin = {

@@ -1,14 +1,37 @@
 """Score the bundle on the dev splits and on the gate's share of users' sources. Test splits stay unseen."""
 
+from dataclasses import replace
 from typing import Any
 
 from finreason.answering import load
 from finreason.data.records import load_records
 from finreason.evaluation import coverage_curve, evaluate, save_results, summarise
+from finreason.evaluation.folds import Folds
 from finreason.files import write_json
 from finreason.ops import project
+from finreason.ops.project import settings_of
+from finreason.stages.training import with_start
+from finreason.training.assemble import BundleSettings
+from finreason.training.consistency import ConsistencySettings
+from finreason.training.folds import Recipe, cross_validate
+from finreason.training.generator import GeneratorSettings
+from finreason.training.retriever import RetrieverSettings
 
 _HEADLINES = ("execution_accuracy", "program_accuracy", "conversation_accuracy", "recall_at_3", "recall_at_5")
+
+
+def _folds(params: dict[str, Any]) -> Folds:
+    bundle = settings_of(BundleSettings, "bundle", params)
+    if not bundle.folds:
+        return Folds()
+    recipe = Recipe(
+        with_start(settings_of(RetrieverSettings, "retriever", params)),
+        with_start(settings_of(GeneratorSettings, "generator", params)),
+        settings_of(ConsistencySettings, "consistency", params),
+        replace(bundle, judge=with_start(bundle.judge)),
+    )
+    train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in ("train", "holdout"))
+    return cross_validate(train, holdout, recipe)
 
 
 def run(params: dict[str, Any]) -> None:
@@ -38,3 +61,4 @@ def run(params: dict[str, Any]) -> None:
     for source, figures in summary.items():
         value, low, high = (figures["execution_accuracy"][key] for key in ("value", "low", "high"))
         print(f"{mark}{source}: {value:.1%} right ({low:.1%} to {high:.1%}) of {figures['questions']}")
+    _folds(params).save(project.FOLDS)

@@ -5,6 +5,7 @@ from typing import Any
 
 from finreason.data.records import load_records
 from finreason.evaluation import load_results
+from finreason.evaluation.folds import Folds
 from finreason.files import sha256
 from finreason.ops import lineage, project, registry, tracking
 from finreason.ops.registration import Evidence, register
@@ -16,9 +17,8 @@ def run(params: dict[str, Any]) -> None:
         load_records(project.PREPARED / f"{name}.jsonl") for name in ("train", "holdout", "dev")
     )
     tags = {"snapshot": keep_project(project.DATA_STAGES), "recipe": lineage.recipe(Path.cwd())}
-    version = register(
-        project.BUNDLE, Evidence(train + holdout, dev, load_results(project.RESULTS)), params, tags
-    )
+    evidence = Evidence(train + holdout, dev, load_results(project.RESULTS), Folds.load(project.FOLDS))
+    version = register(project.BUNDLE, evidence, params, tags)
     for stage in project.TRAINING_STAGES:
         if trained := tracking.find_run(f"made_{stage}", sha256(project.MODELS / stage)):
             registry.set_tag(version, f"run.{stage}", trained.info.run_id)

@@ -32,9 +32,11 @@ class BundleSettings:
     coverage: float = 0.8  # the share of held-out first questions that are answered rather than declined
     unanswerable_share: float = 0.1  # expected among the questions that users ask
     synthetic: int = 600  # questions generated from the held-out pages, half of them unanswerable
+    folds: int = 0  # of the cross-validation on users' labels, for the gate; 0 for none
 
     def __post_init__(self) -> None:
         require(self.beam >= 2, "beam must be at least 2")
+        require(self.folds == 0 or self.folds >= 2, "folds must be 0, or at least 2")
         require(0 < self.coverage <= 1 and 0 < self.unanswerable_share < 1, "a share must be between 0 and 1")
 
 

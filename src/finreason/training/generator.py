@@ -54,6 +54,7 @@ class GeneratorSettings:
     )
     own_repeats: int = 1  # how often an epoch shows each record of a user's source
     transplants: int = 0  # questions of those sources that an epoch also asks of other tables
+    reasked: int = 0  # and of other lines of their own tables
 
     def __post_init__(self) -> None:
         require(self.members > 0 and self.synthetic >= 0, "members must be positive, synthetic not negative")
@@ -116,6 +117,7 @@ class SupervisedObjective:
             drawing = random.Random(f"{self.seed} {epoch - 1}") if epoch % 2 else rng
             lessons += self.tutor.retellings(settings.retold, drawing)
             lessons += self.tutor.transplants(self.own, settings.transplants, drawing)
+            lessons += self.tutor.reaskings(self.own, settings.reasked, drawing)
             self._made = {epoch // 2: self._prepare(lessons)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
         groups: list[list[Target]] = [[] for _ in STAGES]

@@ -8,6 +8,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ class JudgeSettings:
     synthetic: int = 2000  # generated questions that join the real ones
     own_repeats: int = 3  # how often an epoch shows each question of a user's source
     seed: int = 0
+    start: str | None = None  # a bundle whose judge to keep, if it has one
 
     def __post_init__(self) -> None:
         require(
@@ -120,6 +122,8 @@ def train_judge(engine: Engine, train: Sequence[Record], settings: JudgeSettings
     """None where none is asked for, or there is too little to learn from."""
     if not settings.members:
         return None
+    if settings.start and Path(settings.start, "judge").is_dir():
+        return Judge.load(Path(settings.start, "judge"))
     rng = random.Random(settings.seed)
     public = lessons_of(record for record in train if record.source in BENCHMARKS)
     own = lessons_of(record for record in train if record.source not in BENCHMARKS)

@@ -45,7 +45,7 @@ class Sheet:
     beside: list[Series] = field(default_factory=list)  # lines to compare with, and not to ask about
 
 
-def _clean(label: str) -> str:
+def line_name(label: str) -> str:
     return " ".join(
         _ASIDES.sub(" ", label.lower().replace("{", "").replace("}", "")).replace(" ,", ",").split()
     ).strip(" .,-")
@@ -55,7 +55,7 @@ def _usable(name: str) -> bool:
     return 0 < len(name.split()) <= 12 and name[0].isalpha() and not re.search(r"\d{4}", name)
 
 
-def _plain_cells(view: PageView) -> list[Item]:
+def plain_cells(view: PageView) -> list[Item]:
     return [
         item
         for row in range(view.table.depth, view.table.height)
@@ -80,14 +80,17 @@ def _sheet(view: PageView, found: list[Series]) -> Sheet | None:
 
 def table_sheet(view: PageView) -> Sheet | None:
     """Rows over years, columns over years down the side, or rows over named columns."""
-    table, cells = view.page.table, _plain_cells(view)
+    table, cells = view.page.table, plain_cells(view)
     down = (
         len({(c.row, c.year) for c in cells}) == len({c.row for c in cells})
         and len({c.year for c in cells}) > 2
     )
     found: dict[int, Series] = {}
     for cell in cells:
-        label, header = _clean(table[cell.row][0]), _clean("".join(table[0][cell.column : cell.column + 1]))
+        label, header = (
+            line_name(table[cell.row][0]),
+            line_name("".join(table[0][cell.column : cell.column + 1])),
+        )
         name = header if down else label
         period = Period(cell.year) if cell.year else Period(name=header if view.table.width > 2 else "")
         if not _usable(name) or (down and not cell.year) or (period.name and not _usable(period.name)):
@@ -102,10 +105,10 @@ def table_sheet(view: PageView) -> Sheet | None:
 
 def grid_sheet(view: PageView, transposed: bool) -> Sheet | None:
     """Rows over columns or columns over rows, whatever they are: maturities, regions, highs and lows."""
-    table, cells = view.page.table, _plain_cells(view)
+    table, cells = view.page.table, plain_cells(view)
     found: dict[int, Series] = {}
     for cell in cells:
-        names = [_clean(table[cell.row][0]), _clean("".join(table[0][cell.column : cell.column + 1]))]
+        names = [line_name(table[cell.row][0]), line_name("".join(table[0][cell.column : cell.column + 1]))]
         name, across = names[::-1] if transposed else names
         period = Period(name=across if transposed or view.table.width > 2 else "")
         if name and len(f"{name} {across}".split()) <= 16 and (period.name or view.table.width == 2):

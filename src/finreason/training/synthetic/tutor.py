@@ -15,6 +15,7 @@ from finreason.training.lessons import STAGES, Lesson
 from finreason.training.synthetic.dialogue import Dialogue
 from finreason.training.synthetic.formulas import Asked
 from finreason.training.synthetic.questions import Asker
+from finreason.training.synthetic.reasking import reasked
 from finreason.training.synthetic.retelling import retold
 from finreason.training.synthetic.sentences import text_sheet
 from finreason.training.synthetic.sheets import Sheet, grid_sheet, table_sheet
@@ -116,6 +117,15 @@ class Tutor:
                     lessons += _lessons(sheet, [asked])
                     break
         return lessons
+
+    @staticmethod
+    def reaskings(own: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+        """Up to `count` different questions, each one of `own` asked about another line of its table."""
+        lessons: dict[Query, Lesson] = {}
+        for lesson in rng.choices(own, k=10 * count) if own else ():
+            if len(lessons) < count and (asked := reasked(lesson, rng)):
+                lessons |= {made.query: made for made in _lessons(Sheet(lesson.query.view, []), [asked])}
+        return list(lessons.values())
 
     def retellings(self, count: int, rng: random.Random) -> list[Lesson]:
         """About `count` turns, or fewer where few of the real questions have a form that can be split."""
