@@ -202,7 +202,7 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
     platform, port = site.platform, free_port()
     # One smoke model differs from the next by more than real ones do.
     set_params(site.folder, {"gate.margin": 0.2, "gate.slice_alpha": 0.0001})
-    set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 12})
+    set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 12, "profiles.smoke.bundle.folds": 2})
     server = local.Processes(site.base / "service")
     server.start("serve", ["finreason", "serve", "--port", str(port), "--poll", "1"], platform.environment)
 
@@ -238,7 +238,7 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
         assert (states["alarm"], states["retrain"]) == ("skipped", "success")
         for dag in (DATA, TRAIN, PROMOTE):
             platform.finished(platform.next_run(dag))
-        assert "new source corrections +" in message(site, "promoted")["text"]
+        assert "new source corrections with its folds +" in message(site, "promoted")["text"]
         assert [m["event"] for m in site.messages].count("drift") == 1
 
         eventually(lambda: next(traffic("later", 1))[0]["version"] == "4", "the new champion", seconds=120)

@@ -52,6 +52,20 @@ def test_a_gain_on_a_new_source_does_not_buy_a_loss_beyond_the_margin():
     assert failed(FINQA + ACME, challenger, new=["acme"], margin=0.03) == []
 
 
+def test_folds_add_to_a_new_sources_evidence_and_never_outvote_the_challengers_own_loss():
+    further = [replace(r, id=f"more {r.id}", page=f"more {r.page}") for r in ACME]
+
+    def passes(own, in_folds):
+        after = [replace(r, right=other.right) for r, other in zip(further, in_folds, strict=True)]
+        checks, _ = weigh(FINQA + ACME, FINQA + own, ["acme"], GateSettings(), (further, after))
+        return checks[0].passed
+
+    assert failed(FINQA + ACME, FINQA + changed(ACME, won=4), new=["acme"]) == ["better"]
+    assert passes(changed(ACME, won=4), changed(ACME, won=6))
+    assert not passes(changed(ACME, won=4), changed(ACME, won=6, lost=6))
+    assert not passes(changed(ACME, lost=1), changed(ACME, won=30))
+
+
 def test_a_gain_overall_does_not_hide_a_slice_that_broke():
     text = results("convfinqa", 20, facts_from="text")
     checks, _ = weigh(FINQA + text, changed(FINQA, won=100) + changed(text, lost=20), [], GateSettings())

@@ -18,6 +18,7 @@ from finreason.data.records import load_records
 from finreason.data.sample import sample_entries, sample_records
 from finreason.errors import CheckFailed, InputError
 from finreason.evaluation import Result
+from finreason.evaluation.folds import Folds
 from finreason.files import read_json, write_json
 from finreason.ops import promotion, registry, verdict
 from finreason.ops.gate import GateSettings
@@ -60,11 +61,11 @@ def add(tiny_bundle, empty_registry, tmp_path):
     home().mkdir(parents=True, exist_ok=True)
     shutil.copy(empty_registry, home())
 
-    def add(skill, sample=True, train=TRAIN, dev=DEV):
+    def add(skill, sample=True, train=TRAIN, dev=DEV, **more):
         folder = shutil.copytree(tiny_bundle, tmp_path / f"{skill}-{sample}", dirs_exist_ok=True)
         manifest = read_json(folder / "manifest.json")
         write_json(folder / "manifest.json", {**manifest, "lineage": {"sample": sample, "skill": skill}})
-        return register(folder, Evidence(train, dev, scripted(dev, skill)))
+        return register(folder, Evidence(train, dev, scripted(dev, skill), **more))
 
     return add
 
@@ -223,6 +224,25 @@ def test_a_page_that_either_has_trained_on_or_a_slow_answer_is_refused(add, scri
         assert not made.passed and "Version 2 was trained on 1 of the gate's pages" in made.summary
     slow = verdict.judge(better, clean, GateSettings(max_latency_ms=5))
     assert [check.name for check in slow.checks if not check.passed] == ["latency"]
+
+
+def test_folds_count_only_on_pages_that_the_champion_and_their_start_never_saw(
+    add, scripted_trials, tiny_bundle
+):
+    own = [replace(record, source="acme") for record in sample_records("test", 24)]
+    pages = list(dict.fromkeys(record.page.id for record in own))
+    held, known, new = ([r for r in own if r.page.id in part] for part in (pages[:2], pages[2:4], pages[4:]))
+    champion = add(0.5, train=TRAIN + known)
+
+    def judged(starts):
+        folds = Folds(known + new, scripted(known + new, 1.0), starts)
+        challenger = add(0.5, train=TRAIN + known + new, dev=DEV + held, folds=folds)
+        return verdict.judge(challenger, champion, GateSettings())
+
+    counted = judged([read_json(tiny_bundle / "manifest.json")["fingerprint"]])
+    assert counted.passed and "new source acme with its folds +" in counted.summary
+    assert counted.comparisons[1].pages == 22
+    assert "No gain was shown" in judged(["another model"]).summary
 
 
 def test_a_bundle_that_cannot_load_is_refused_even_by_force(add, tiny_bundle, tmp_path):
