@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from finreason.errors import ProgramError
+from finreason.models.batch import batches_of
 from finreason.models.choices import Choices
 from finreason.models.decoding import NEGLIGIBLE, Hypothesis, beam_search
 from finreason.models.runtime.pointer import Pointer
 from finreason.models.spelling import spell
 from finreason.program import Program, Result, execute
 from finreason.program.grammar import Prefix
-
-BATCH = 64
 
 
 @dataclass
@@ -57,10 +56,8 @@ def propose(
     banned: Sequence[Sequence[int]],
     negligible: float = NEGLIGIBLE,
 ) -> list[Proposal]:
-    order = sorted(range(len(queries)), key=lambda i: len(queries[i].items))
     proposals = {}
-    for start in range(0, len(order), BATCH):
-        part = order[start : start + BATCH]
+    for part in batches_of([len(query.items) for query in queries]):
         beams = beam_search(members, [queries[i] for i in part], beam, [banned[i] for i in part], negligible)
         proposals.update({i: _gather(queries[i], found) for i, found in zip(part, beams, strict=True)})
     return [proposals[i] for i in range(len(queries))]

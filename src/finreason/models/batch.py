@@ -1,6 +1,6 @@
 """Inputs padded into arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from finreason.models.items import Link
 Array = Any  # numpy's; the torch modules make tensors of them
 RELATIONS = 15
 GAP = 6  # empty places between two examples' streams, as wide as the convolutions reach in one layer
+_AT_ONCE, _PAIRS = 64, 2_000_000  # examples in a batch, and pairs of their items: about 100 bytes each
 
 
 @dataclass
@@ -41,6 +42,18 @@ class Batch:
     anchors: Array  # [B, C, 3], counted from 1; 0 for none
     stream_starts: list[int]
     texts: list[tuple[list[str], list[str]] | None]
+
+
+def batches_of(sizes: Sequence[int]) -> Iterator[list[int]]:
+    """For answering: the places of examples with so many items, like with like, in bounded memory."""
+    part: list[int] = []
+    for place in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if part and (len(part) == _AT_ONCE or (len(part) + 1) * sizes[place] ** 2 > _PAIRS):
+            yield part
+            part = []
+        part.append(place)
+    if part:
+        yield part
 
 
 def pad(arrays: Sequence[np.ndarray], fill: float = 0) -> np.ndarray:

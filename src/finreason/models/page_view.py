@@ -16,6 +16,7 @@ from finreason.models.words import Word, scale_of, split_words, years_of
 
 MAX_SENTENCE_WORDS = 160
 MAX_MENTIONS = 16  # in one sentence
+WINDOW = 300  # facts; attention's cost grows with their square
 _TRAIT_INDEX = {name: index for index, name in enumerate(TRAITS)}
 
 
@@ -58,10 +59,11 @@ class PageView:
         self._cells: dict[int, Group] = {}
 
     @cached_property
-    def facts(self) -> Group:
-        """The rows, then the sentences."""
+    def windows(self) -> list[Group]:
+        """The rows, then the sentences, in parts that a retriever reads one at a time."""
         rows = map(self.table.row_item, range(self.table.height))
-        return Group([*rows, *map(self._sentence, range(len(self.sentences)))])
+        facts = [*rows, *map(self._sentence, range(len(self.sentences)))]
+        return [Group(facts[start : start + WINDOW]) for start in range(0, len(facts), WINDOW)]
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -26,15 +26,17 @@ class CompactRetriever(nn.Module):
         self.encoder = Encoder(settings, CompactText(settings, len(vocabulary.forms)))
         self.head = nn.Linear(settings.width, 1)
 
-    def prepare(self, query: Query) -> Inputs:
-        return featurize(query, [query.view.facts], self.vocabulary)
+    def prepare(self, query: Query) -> list[Inputs]:
+        return [featurize(query, [window], self.vocabulary) for window in query.view.windows]
 
-    def forward(self, inputs: Sequence[Inputs], chosen: Sequence[Sequence[int]]) -> list[Tensor]:
-        scores = self.head(self.encoder(on_device(collate(inputs), self.head.weight.device))[2])[..., 0]
-        return [row[list(facts)] for row, facts in zip(scores, chosen, strict=True)]
+    def forward(self, inputs: Sequence[list[Inputs]], chosen: Sequence[Sequence[int]]) -> list[Tensor]:
+        batch = on_device(collate([window for one in inputs for window in one]), self.head.weight.device)
+        pages = self.head(self.encoder(batch)[2]).split(list(map(len, inputs)))
+        # Only a page's last window has padding, so its facts keep their numbers.
+        return [page.flatten()[list(facts)] for page, facts in zip(pages, chosen, strict=True)]
 
-    def score(self, prepared: Sequence[Inputs]) -> list[np.ndarray]:
-        return _every_fact(self, prepared, [len(inputs.values) for inputs in prepared])
+    def score(self, prepared: Sequence[list[Inputs]]) -> list[np.ndarray]:
+        return _every_fact(self, prepared, [sum(len(window.values) for window in one) for one in prepared])
 
 
 class CrossEncoder(nn.Module):

@@ -39,7 +39,7 @@ class TableView:
         self.labels = [row[0] for row in self.grid] if self.width else []
         self.sections = self._sections(page)
         self._column_years = [[] if _compares(header) else years_of(header)[-1:] for header in self.headers]
-        self._years = [y for words in (*self.headers, *self.labels) for y in years_of(words)]
+        self._years = {y for words in (*self.headers, *self.labels) for y in years_of(words)}
         self._caption = link({}, caption + (self.headers[0] if self.width else []), Link.CAPTION)
         self._header_keys = [link({}, header, Link.HEADER, Link.WIDE_PAIR, True) for header in self.headers]
         self._values = [[(_amounts(cell) or [Word("", "")])[0].value for cell in row] for row in self.grid]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from finreason.errors import InputError
-from finreason.models.batch import collate
+from finreason.models.batch import batches_of, collate
 from finreason.models.design import Design, load_design, member_file
 from finreason.models.features import Inputs, featurize
 from finreason.models.query import Query
@@ -25,12 +26,17 @@ class CompactScorer:
         self._vocabulary, self._weights = design.vocabulary, weights
         self._encoder = CompactEncoder(design.encoder, weights.under("encoder."))
 
-    def prepare(self, query: Query) -> Inputs:
-        return featurize(query, [query.view.facts], self._vocabulary)
+    def prepare(self, query: Query) -> list[Inputs]:
+        return [featurize(query, [window], self._vocabulary) for window in query.view.windows]
 
-    def score(self, prepared: Sequence[Inputs]) -> list[np.ndarray]:
-        scores = self._weights.linear("head", self._encoder(collate(prepared))[2])[..., 0]
-        return [row[: len(inputs.values)] for row, inputs in zip(scores, prepared, strict=True)]
+    def score(self, prepared: Sequence[list[Inputs]]) -> list[np.ndarray]:
+        windows = list(chain.from_iterable(prepared))
+        scores: dict[int, np.ndarray] = {}
+        for part in batches_of([len(window.values) for window in windows]):
+            items = self._encoder(collate([windows[i] for i in part]))[2]
+            scores.update(zip(part, self._weights.linear("head", items)[..., 0], strict=True))
+        rows = (scores[i][: len(window.values)] for i, window in enumerate(windows))
+        return [np.concatenate(list(islice(rows, len(one)))) for one in prepared]
 
 
 def _members(folder: Path, design: Design) -> list[Weights]:
