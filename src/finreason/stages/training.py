@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +24,17 @@ class Job:
     listener: Callable[[int, dict[str, float]], None]
 
 
-def with_start(settings: Any) -> Any:
-    """The settings, with a folder for a `start` that names a version or an alias."""
-    if not settings.start:
-        return settings
-    model = registry.resolve_model(settings.start)
+@cache  # an alias may move while a stage runs
+def _start_folder(name: str) -> str:
+    model = registry.resolve_model(name)
     verify(model.folder, read_manifest(model.folder, APOLLO))
     print(f"Going on from model {model.version}.")
-    return replace(settings, start=str(model.folder))
+    return str(model.folder)
+
+
+def with_start(settings: Any) -> Any:
+    """The settings, with a folder for a `start` that names a version or an alias."""
+    return replace(settings, start=_start_folder(settings.start)) if settings.start else settings
 
 
 @contextmanager
