@@ -51,7 +51,7 @@ def messages(monkeypatch):
         server.shutdown()
 
 
-def traffic(log, name, pages=20, change=str, decline=False):
+def traffic(log, name, pages=20, change=str, decline=False, channel="serve"):
     """Log answers on a sample with `change` applied to all its text, after ageing what was logged before."""
     with log.engine.begin() as connection:
         connection.execute(
@@ -70,7 +70,9 @@ def traffic(log, name, pages=20, change=str, decline=False):
             )
             for turn in record.turns
         ]
-        logged += log.record(Report("<i>acme</i>", page.digest, (Excerpt(page),)), answers, "packaged")
+        logged += log.record(
+            Report("<i>acme</i>", page.digest, (Excerpt(page),)), answers, "packaged", channel
+        )
     return logged
 
 
@@ -190,3 +192,12 @@ def test_a_data_set_is_compared_with_the_models_held_out_questions(log, capsys, 
         words = ("--current", str(write(Path("new.json"), entries)), "--model", str(tiny_bundle))
         _, found, _ = monitor(capsys, *words)
         assert (found["drift"], found["rows"], found["accuracy"]["measured_on"]) == (drift, 40, 40)
+
+
+@pytest.mark.parametrize(("channel", "drift"), [("serve", True), ("predict", False)])
+def test_answers_that_could_not_be_declined_are_no_fall_in_declining(log, capsys, channel, drift):
+    traffic(log, "train", decline=True)
+    assert main(["monitor", "--set-reference"]) == 0
+    traffic(log, "train", channel=channel)
+    assert main(["monitor"]) == drift
+    assert ("declined fell" in capsys.readouterr().out) == drift

@@ -23,6 +23,8 @@ def main() -> int:
             clear_drafts(path)
         if name in project.ARITH_OUTPUTS and not project.trains_arithmodel(project.PARAMS):
             write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
+            if name == "arith_evaluate":  # or `dvc metrics show` complains that it is missing
+                write_json(project.ARITH_EVALUATION / "metrics.json", {})
             print("ArthModel is switched off; ./run --arithmodel trains it.")
             return 0
         importlib.import_module(f"finreason.stages.{name}").run(params)

@@ -63,7 +63,7 @@ def unit_of(report: Report) -> str:
     return report.excerpts[0].page.digest if len(report.excerpts) == 1 else report.sha256[:16]
 
 
-def measure(page: Page | None, answer: Answer) -> dict[str, float | str | None]:
+def measure(page: Page | None, answer: Answer, may_decline: bool = True) -> dict[str, float | str | None]:
     question = answer.question.strip().lower()
     steps = parse(answer.program).steps if answer.program else ()
     return {
@@ -73,7 +73,7 @@ def measure(page: Page | None, answer: Answer) -> dict[str, float | str | None]:
         "operation": None if not answer.program else steps[-1].op if steps else "look-up",
         "steps": len(steps) if answer.program else None,
         "confidence": answer.confidence,
-        "declined": float(answer.program is None),
+        "declined": float(answer.program is None) if may_decline else None,
     }
 
 

@@ -50,7 +50,7 @@ def log_window(log: PredictionLog, days: float, max_rows: int) -> Window:
                     question=logged.answer.question,
                     report=logged.report_name,
                     model=logged.model_version,
-                    values=measure(log.page(logged), logged.answer),
+                    values=measure(log.page(logged), logged.answer, may_decline=logged.channel != "predict"),
                     id=logged.id,
                     right=feedback.get(logged.id),
                 )
