@@ -1,4 +1,6 @@
+import io
 import json
+from pathlib import Path
 
 import pytest
 
@@ -99,3 +101,11 @@ def test_bench_gives_accuracy_beside_speed_and_the_baseline(tiny_bundle, tmp_pat
     assert (status, found["questions"]) == (0, len(sample_entries("dev", 3)[0]))
     assert found["accuracy"] > 0.5
     assert {"per_second", "baseline_per_second", "help_seconds", "ask_peak_mb"} <= found.keys()
+
+
+def test_an_output_that_is_only_ascii_still_gets_the_working(monkeypatch):
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    example = str(Path(__file__).parents[2] / "docs/example.csv")
+    assert main(["ask", example, "By what percentage did “Services” revenue grow in 2024?"]) == 0
+    shown = out.buffer.getvalue().decode()
+    assert "1,936 - 1,512 = 424" in shown and r"\u201cServices" in shown

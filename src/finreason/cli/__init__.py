@@ -47,6 +47,18 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
+def _encodable(text: str) -> str:
+    """For an output that lacks some of the characters, as a pipe on Windows lacks the minus sign."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError:
+        return (
+            text.translate(str.maketrans("−×÷", "-*/")).encode(encoding, "backslashreplace").decode(encoding)
+        )
+    return text
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status 0 is success, 1 a failed check or gate, 2 bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
@@ -70,5 +82,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return 130
-    print(json.dumps(outcome.data, allow_nan=False) if as_json else outcome.text)
+    print(json.dumps(outcome.data, allow_nan=False) if as_json else _encodable(outcome.text))
     return 0 if outcome.ok else 1

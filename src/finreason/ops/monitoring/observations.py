@@ -66,14 +66,18 @@ def unit_of(report: Report) -> str:
 def measure(page: Page | None, answer: Answer, may_decline: bool = True) -> dict[str, float | str | None]:
     question = answer.question.strip().lower()
     steps = parse(answer.program).steps if answer.program else ()
+    # These are of the answers that were sure enough to give, so a model that must answer would skew them.
+    outcome: dict[str, float | str | None] = {
+        "operation": None if not answer.program else steps[-1].op if steps else "look-up",
+        "steps": len(steps) if answer.program else None,
+        "declined": float(answer.program is None),
+    }
     return {
         "question_words": len(question.split()),
         "opening": next((name for name, start in _OPENINGS.items() if re.match(start, question)), "other"),
         **(_table_measures(page) if page else {}),
-        "operation": None if not answer.program else steps[-1].op if steps else "look-up",
-        "steps": len(steps) if answer.program else None,
+        **(outcome if may_decline else dict.fromkeys(outcome)),
         "confidence": answer.confidence,
-        "declined": float(answer.program is None) if may_decline else None,
     }
 
 
