@@ -276,6 +276,7 @@ stages:
       - ${src}/arith/train_module.py
       - ${src}/arith/weights.py
       - ${src}/data/records.py
+      - ${src}/numeric.py
       - ${src}/training/loop.py
       - ${src}/training/muon.py
       - ${src}/stages/arith_module.py
@@ -301,6 +302,7 @@ stages:
       - ${src}/arith/writing.py
       - ${src}/data/records.py
       - ${src}/models/bundle.py
+      - ${src}/numeric.py
       - ${src}/training/loop.py
       - ${src}/training/muon.py
       - ${src}/stages/arith_adapters.py

@@ -15,6 +15,7 @@ _IN_TEXT = re.compile(
 )
 # What FinQA's conversion left of quotation marks and apostrophes: U+201C became "201c".
 MANGLED_QUOTE = re.compile(r"(?<![\d.,])(?:201[cd]|2019(?=s\b)|201[89](?=[a-z]))")
+PLAIN_SIGNS = str.maketrans("−×÷", "-*/")
 
 
 class Number(NamedTuple):

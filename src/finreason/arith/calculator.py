@@ -6,7 +6,6 @@ from fractions import Fraction
 from finreason.errors import ProgramError
 
 OPERATORS = "+-*/^"
-PLAIN_SIGNS = str.maketrans("−×÷", "-*/")
 _LIMIT = 10**60
 _EXACT_PLACES = 12
 _ROUNDED_DIGITS = 6

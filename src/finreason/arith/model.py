@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from finreason.arith.calculator import PLAIN_SIGNS, calculate, to_text
+from finreason.arith.calculator import calculate, to_text
 from finreason.arith.converter import Converter
 from finreason.arith.language import CHAT, Language, LanguageSettings
 from finreason.arith.weights import load_weights, save_weights
@@ -19,6 +19,7 @@ from finreason.arith.writing import ReplyWriter, likeliest, write
 from finreason.config import build
 from finreason.errors import ProgramError
 from finreason.models.bundle import ARITHMODEL, read_manifest, verify, write_manifest
+from finreason.numeric import PLAIN_SIGNS
 from finreason.training.loop import LoopSettings
 
 TINY = "tiny"

@@ -14,10 +14,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from finreason.arith.calculator import OPERATORS, PLAIN_SIGNS, calculate
+from finreason.arith.calculator import OPERATORS, calculate
 from finreason.arith.converter import Converter, Dense, Gates, Held, Output, situation
 from finreason.arith.data.examples import Example
 from finreason.errors import ProgramError
+from finreason.numeric import PLAIN_SIGNS
 from finreason.training.loop import LoopSettings, Run, fit, in_batches
 
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from finreason.errors import FinreasonError, InputError
 from finreason.files import explain
+from finreason.numeric import PLAIN_SIGNS
 
 # Name, then module and summary. Only the chosen command's module is imported, so --help is quick.
 COMMANDS = {
@@ -53,9 +54,7 @@ def _encodable(text: str) -> str:
     try:
         text.encode(encoding)
     except UnicodeEncodeError:
-        return (
-            text.translate(str.maketrans("−×÷", "-*/")).encode(encoding, "backslashreplace").decode(encoding)
-        )
+        return text.translate(PLAIN_SIGNS).encode(encoding, "backslashreplace").decode(encoding)
     return text
 
 

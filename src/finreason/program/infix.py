@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from finreason.errors import ProgramError
+from finreason.numeric import PLAIN_SIGNS
 from finreason.program.syntax import MAX_CHARACTERS, MAX_STEPS, Program, Step
 
 _TOKEN = re.compile(
@@ -20,7 +21,7 @@ def from_infix(text: str, resolve: Callable[[str], str] | None = None) -> Progra
     """`resolve` turns a name, such as a cell's address, into the number that it stands for."""
     if len(text) > MAX_CHARACTERS:
         raise ProgramError(f"the formula is longer than {MAX_CHARACTERS:,} characters")
-    parser = _Parser(text.strip().removeprefix("=").translate(str.maketrans("−×÷", "-*/")), resolve)
+    parser = _Parser(text.strip().removeprefix("=").translate(PLAIN_SIGNS), resolve)
     result = parser.expression(0, 0)
     if parser.tokens:
         raise ProgramError(f"unexpected {parser.tokens[-1]!r} in the formula")
