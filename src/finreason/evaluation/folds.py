@@ -22,6 +22,5 @@ class Folds:
 
     @classmethod
     def load(cls, folder: Path) -> "Folds":
-        results = load_results(folder / "results.jsonl")
-        records = load_records(folder / "records.jsonl") if results else []
+        records, results = load_records(folder / "records.jsonl"), load_results(folder / "results.jsonl")
         return cls(records, results, read_json(folder / "starts.json"))

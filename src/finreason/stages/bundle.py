@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from finreason.data.records import load_records
 from finreason.files import read_json
 from finreason.ops import lineage, project
 from finreason.ops.project import settings_of
-from finreason.stages.training import with_start
+from finreason.stages.training import prepared, with_start
 from finreason.training.assemble import BundleSettings, assemble_bundle
 
 
@@ -27,6 +26,6 @@ def run(params: dict[str, Any]) -> None:
             **read_json(project.RAW_MANIFEST)["files"],
         },
     }
-    train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in ("train", "holdout"))
+    train, holdout = prepared("train", "holdout")
     retriever, generator = project.MODELS / "retriever", project.MODELS / "consistency"
     assemble_bundle(train, holdout, retriever, generator, settings, origin, project.BUNDLE)

@@ -1,4 +1,7 @@
-"""Score the bundle on the dev splits and on the gate's share of users' sources. Test splits stay unseen."""
+"""Score the bundle on the dev splits and on the gate's share of users' sources. Test splits stay unseen.
+
+With `bundle.folds`, also cross-validate on those sources' training pages.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +13,7 @@ from finreason.evaluation.folds import Folds
 from finreason.files import write_json
 from finreason.ops import project
 from finreason.ops.project import settings_of
-from finreason.stages.training import with_start
+from finreason.stages.training import prepared, with_start
 from finreason.training.assemble import BundleSettings
 from finreason.training.consistency import ConsistencySettings
 from finreason.training.folds import Recipe, cross_validate
@@ -30,7 +33,7 @@ def _folds(params: dict[str, Any]) -> Folds:
         settings_of(ConsistencySettings, "consistency", params),
         replace(bundle, judge=with_start(bundle.judge)),
     )
-    train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in ("train", "holdout"))
+    train, holdout = prepared("train", "holdout")
     return cross_validate(train, holdout, recipe)
 
 

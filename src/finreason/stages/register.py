@@ -3,19 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from finreason.data.records import load_records
 from finreason.evaluation import load_results
 from finreason.evaluation.folds import Folds
 from finreason.files import sha256
 from finreason.ops import lineage, project, registry, tracking
 from finreason.ops.registration import Evidence, register
 from finreason.stages.announce import announce, keep_project
+from finreason.stages.training import prepared
 
 
 def run(params: dict[str, Any]) -> None:
-    train, holdout, dev = (
-        load_records(project.PREPARED / f"{name}.jsonl") for name in ("train", "holdout", "dev")
-    )
+    train, holdout, dev = prepared("train", "holdout", "dev")
     tags = {"snapshot": keep_project(project.DATA_STAGES), "recipe": lineage.recipe(Path.cwd())}
     evidence = Evidence(train + holdout, dev, load_results(project.RESULTS), Folds.load(project.FOLDS))
     version = register(project.BUNDLE, evidence, params, tags)

@@ -1,4 +1,4 @@
-"""What the three training stages share: their settings, their data and their tracking."""
+"""What the stages that train APOLLO share: their settings, their data and their tracking."""
 
 import csv
 import io
@@ -22,6 +22,10 @@ class Job:
     out: Path
     checkpoints: Path
     listener: Callable[[int, dict[str, float]], None]
+
+
+def prepared(*splits: str) -> list[list[Record]]:
+    return [load_records(project.PREPARED / f"{split}.jsonl") for split in splits]
 
 
 @cache  # an alias may move while a stage runs
@@ -51,7 +55,7 @@ def job(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[str] =
     }
     out = project.MODELS / stage
     with tracking.tracked(stage, inputs, asdict(settings), tags) as run:
-        train, holdout = (load_records(project.PREPARED / f"{split}.jsonl") for split in data)
+        train, holdout = prepared(*data)
         checkpoints = project.CHECKPOINTS / params["profile"] / stage
         checkpoints.mkdir(parents=True, exist_ok=True)
         yield Job(train, holdout, out, checkpoints, run.listen)
