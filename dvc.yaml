@@ -10,17 +10,17 @@ stages:
       - profiles.${profile}.fetch
     deps:
       - data/choice
-      - ${src}/data/benchmarks
-      - ${src}/data/evidence.py
-      - ${src}/data/fetch.py
-      - ${src}/data/mangled.py
-      - ${src}/data/readers/figures.py
-      - ${src}/data/records.py
-      - ${src}/data/sample.py
-      - ${src}/data/stated.py
+      - ${src}/datasets/benchmarks
+      - ${src}/datasets/evidence.py
+      - ${src}/datasets/fetch.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/documents/numerals.py
+      - ${src}/datasets/records.py
+      - ${src}/datasets/sample.py
+      - ${src}/datasets/stated.py
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/fetch.py
+      - ${src}/pipeline/data/fetch.py
     outs:
       - data/raw
 
@@ -32,21 +32,21 @@ stages:
       - data/raw
       - data/incoming
       - expectations
-      - ${src}/data/benchmarks
-      - ${src}/data/evidence.py
-      - ${src}/data/fetch.py
-      - ${src}/data/fixes.py
-      - ${src}/data/labels.py
-      - ${src}/data/mangled.py
-      - ${src}/data/profile.py
-      - ${src}/data/readers/figures.py
-      - ${src}/data/records.py
-      - ${src}/data/stated.py
+      - ${src}/datasets/benchmarks
+      - ${src}/datasets/evidence.py
+      - ${src}/datasets/fetch.py
+      - ${src}/datasets/fixes.py
+      - ${src}/datasets/labels.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/profile.py
+      - ${src}/documents/numerals.py
+      - ${src}/datasets/records.py
+      - ${src}/datasets/stated.py
       - ${src}/numeric.py
-      - ${src}/ops/suites.py
-      - ${src}/ops/validation.py
+      - ${src}/ops/validation/suites.py
+      - ${src}/ops/validation/checks.py
       - ${src}/program
-      - ${src}/stages/validate.py
+      - ${src}/pipeline/data/validate.py
     outs:
       - data/validated
       - reports/validation
@@ -59,13 +59,13 @@ stages:
       - profiles.${profile}.curriculum
     deps:
       - data/validated
-      - ${src}/data/curriculum.py
-      - ${src}/data/profile.html
-      - ${src}/data/profile.py
-      - ${src}/data/profile_report.py
-      - ${src}/data/records.py
-      - ${src}/data/study.py
-      - ${src}/stages/curriculum.py
+      - ${src}/datasets/curriculum.py
+      - ${src}/datasets/profile.html
+      - ${src}/datasets/profile.py
+      - ${src}/datasets/profile_report.py
+      - ${src}/datasets/records.py
+      - ${src}/datasets/study.py
+      - ${src}/pipeline/data/curriculum.py
     outs:
       - data/prepared
       - data/curriculum
@@ -78,18 +78,18 @@ stages:
     deps:
       - data/prepared/train.jsonl
       - data/prepared/holdout.jsonl
-      - ${src}/data/mangled.py
-      - ${src}/data/records.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/records.py
       - ${src}/models
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/retriever.py
-      - ${src}/training/lessons.py
+      - ${src}/pipeline/apollo/retriever.py
+      - ${src}/training/examples.py
       - ${src}/training/loop.py
-      - ${src}/training/members.py
+      - ${src}/training/ensemble.py
       - ${src}/training/muon.py
-      - ${src}/training/negatives.py
-      - ${src}/training/retriever.py
+      - ${src}/training/objectives/negatives.py
+      - ${src}/training/objectives/retriever.py
       - ${src}/training/synthetic
     outs:
       - models/retriever
@@ -105,18 +105,18 @@ stages:
       - data/prepared/holdout.jsonl
       - models/retriever
       - ${src}/answering/candidates.py
-      - ${src}/data/mangled.py
-      - ${src}/data/records.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/records.py
       - ${src}/models
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/generator.py
-      - ${src}/training/generator.py
-      - ${src}/training/holdout.py
-      - ${src}/training/lessons.py
-      - ${src}/training/likelihood.py
+      - ${src}/pipeline/apollo/generator.py
+      - ${src}/training/objectives/generator.py
+      - ${src}/training/objectives/holdout.py
+      - ${src}/training/examples.py
+      - ${src}/training/objectives/likelihood.py
       - ${src}/training/loop.py
-      - ${src}/training/members.py
+      - ${src}/training/ensemble.py
       - ${src}/training/muon.py
       - ${src}/training/synthetic
       - ${src}/training/targets.py
@@ -135,18 +135,18 @@ stages:
       - models/retriever
       - models/generator
       - ${src}/answering/candidates.py
-      - ${src}/data/mangled.py
-      - ${src}/data/records.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/records.py
       - ${src}/models
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/consistency.py
-      - ${src}/training/consistency.py
-      - ${src}/training/holdout.py
-      - ${src}/training/lessons.py
-      - ${src}/training/likelihood.py
+      - ${src}/pipeline/apollo/consistency.py
+      - ${src}/training/objectives/consistency.py
+      - ${src}/training/objectives/holdout.py
+      - ${src}/training/examples.py
+      - ${src}/training/objectives/likelihood.py
       - ${src}/training/loop.py
-      - ${src}/training/members.py
+      - ${src}/training/ensemble.py
       - ${src}/training/muon.py
       - ${src}/training/synthetic
       - ${src}/training/targets.py
@@ -168,16 +168,16 @@ stages:
       - ${src}/answering/candidates.py
       - ${src}/answering/confidence.py
       - ${src}/answering/engine.py
-      - ${src}/answering/second_look.py
-      - ${src}/data/mangled.py
-      - ${src}/data/records.py
+      - ${src}/answering/reranking.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/records.py
       - ${src}/models
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/bundle.py
+      - ${src}/pipeline/apollo/bundle.py
       - ${src}/training/assemble.py
-      - ${src}/training/judge.py
-      - ${src}/training/lessons.py
+      - ${src}/training/objectives/reranker.py
+      - ${src}/training/examples.py
       - ${src}/training/synthetic
     outs:
       - models/bundle
@@ -195,14 +195,14 @@ stages:
       - data/prepared/dev.jsonl
       - models/bundle
       - ${src}/answering
-      - ${src}/data/mangled.py
-      - ${src}/data/records.py
-      - ${src}/data/report.py
+      - ${src}/datasets/benchmarks/finqa_text.py
+      - ${src}/datasets/records.py
+      - ${src}/documents/report.py
       - ${src}/evaluation
       - ${src}/models
       - ${src}/numeric.py
       - ${src}/program
-      - ${src}/stages/evaluate.py
+      - ${src}/pipeline/apollo/evaluate.py
       - ${src}/training
     outs:
       - reports/evaluation/results.jsonl
@@ -223,7 +223,7 @@ stages:
       - models/bundle
       - reports/evaluation/results.jsonl
       - reports/evaluation/folds
-      - ${src}/stages/register.py
+      - ${src}/pipeline/apollo/register.py
     outs:
       - reports/registration.json: {cache: false} # so that DVC never replays it in place of registering
 
@@ -233,7 +233,7 @@ stages:
     cmd: ./run stage arith_plan
     deps:
       - params.yaml
-      - ${src}/stages/arith_plan.py
+      - ${src}/pipeline/arith/plan.py
     outs:
       - data/arith/plan
 
@@ -244,9 +244,9 @@ stages:
       - ${src}/arith/calculator.py
       - ${src}/arith/data
       - ${src}/arith/postfix.py
-      - ${src}/data/fetch.py
-      - ${src}/data/records.py
-      - ${src}/stages/arith_data.py
+      - ${src}/datasets/fetch.py
+      - ${src}/datasets/records.py
+      - ${src}/pipeline/arith/data.py
     outs:
       - data/arith/sets
 
@@ -258,9 +258,9 @@ stages:
       - ${src}/arith/calculator.py
       - ${src}/arith/data
       - ${src}/arith/postfix.py
-      - ${src}/data/records.py
-      - ${src}/ops/suites.py
-      - ${src}/stages/arith_validate.py
+      - ${src}/datasets/records.py
+      - ${src}/ops/validation/suites.py
+      - ${src}/pipeline/arith/validate.py
     outs:
       - reports/arith/validation
 
@@ -275,11 +275,11 @@ stages:
       - ${src}/arith/data/examples.py
       - ${src}/arith/train_module.py
       - ${src}/arith/weights.py
-      - ${src}/data/records.py
+      - ${src}/datasets/records.py
       - ${src}/numeric.py
       - ${src}/training/loop.py
       - ${src}/training/muon.py
-      - ${src}/stages/arith_module.py
+      - ${src}/pipeline/arith/module.py
     outs:
       - models/arith/module
 
@@ -300,12 +300,12 @@ stages:
       - ${src}/arith/train_module.py
       - ${src}/arith/weights.py
       - ${src}/arith/writing.py
-      - ${src}/data/records.py
+      - ${src}/datasets/records.py
       - ${src}/models/bundle.py
       - ${src}/numeric.py
       - ${src}/training/loop.py
       - ${src}/training/muon.py
-      - ${src}/stages/arith_adapters.py
+      - ${src}/pipeline/arith/adapters.py
     outs:
       - models/arith/bundle
 
@@ -325,14 +325,14 @@ stages:
       - ${src}/arith/train_module.py
       - ${src}/arith/weights.py
       - ${src}/arith/writing.py
-      - ${src}/data/records.py
+      - ${src}/datasets/records.py
       - ${src}/evaluation
       - ${src}/models/bundle.py
       - ${src}/numeric.py
       - ${src}/program
       - ${src}/training/loop.py
       - ${src}/training/muon.py
-      - ${src}/stages/arith_evaluate.py
+      - ${src}/pipeline/arith/evaluate.py
     outs:
       - reports/arith/evaluation
 
@@ -342,7 +342,7 @@ stages:
       - data/arith/sets
       - models/arith/bundle
       - reports/arith/evaluation
-      - ${src}/stages/arith_register.py
+      - ${src}/pipeline/arith/register.py
     outs:
       - reports/arith/registration: {cache: false}
 

@@ -20,7 +20,7 @@ from typing import Any, get_args
 
 from finreason.answering.answerer import Answerer
 from finreason.config import build
-from finreason.data.records import load_records
+from finreason.datasets.records import load_records
 from finreason.errors import FinreasonError
 from finreason.evaluation import Result, evaluate, interval, load_results, paired, save_results
 from finreason.files import sha256, write_text
@@ -28,10 +28,10 @@ from finreason.models.design import load_design, member_file, save_design
 from finreason.ops import project
 from finreason.program.augment import Augmentation
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.consistency import ConsistencySettings, train_consistency
-from finreason.training.generator import GeneratorSettings, train_generator
-from finreason.training.judge import JudgeSettings
-from finreason.training.retriever import RetrieverSettings, train_retriever
+from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
+from finreason.training.objectives.generator import GeneratorSettings, train_generator
+from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 
 @dataclass(frozen=True)

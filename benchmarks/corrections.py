@@ -16,9 +16,9 @@ import sys
 from pathlib import Path
 
 from finreason.answering.answerer import Answerer
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import data_folder
-from finreason.data.records import page_share
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import data_folder
+from finreason.datasets.records import page_share
 from finreason.evaluation import evaluate, paired
 from finreason.files import read_json, write_json
 from finreason.ops import project, registry

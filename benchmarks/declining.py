@@ -13,9 +13,9 @@ from statistics import mean
 
 from finreason.answering import Answer
 from finreason.answering.answerer import Answerer
-from finreason.data.benchmarks import read_dataset
-from finreason.data.records import Page
-from finreason.data.report import page_report
+from finreason.datasets.benchmarks import read_dataset
+from finreason.documents.page import Page
+from finreason.documents.report import page_report
 from finreason.evaluation import calibration_error, evaluate
 from finreason.ops.registry import resolve_model
 

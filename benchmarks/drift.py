@@ -21,9 +21,9 @@ from evidently.legacy.calculations.stattests.registry import get_stattest
 from evidently.legacy.core import ColumnType
 
 from finreason.answering.answerer import Answerer
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import data_folder
-from finreason.data.records import Turn, page_share
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import data_folder
+from finreason.datasets.records import Turn, page_share
 from finreason.numeric import is_year
 from finreason.ops.monitoring.drift import column_p_value, tabulate, untestable
 from finreason.ops.monitoring.observations import COLUMNS

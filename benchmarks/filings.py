@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from finreason.answering.answerer import Answerer
-from finreason.data.readers import read_report
 from finreason.ops.registry import resolve_model
+from finreason.readers import read_report
 
 
 def is_right(given: float | str | None, expected: float | str | None) -> bool:

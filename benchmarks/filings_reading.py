@@ -22,7 +22,9 @@ import lxml.html
 import openpyxl
 import pypdfium2
 
-from finreason.data.readers import figures, read_report, read_report_bytes, units
+from finreason.documents import numerals
+from finreason.readers import read_report, read_report_bytes
+from finreason.readers.tables import units
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from report_files import html_table, pdf, pdf_rows, workbook
@@ -41,7 +43,7 @@ def processor_time() -> float:
 
 def timed(work: Callable[[], object]) -> float:
     """Processor time, with the reader's caches empty."""
-    figures._parse.cache_clear()
+    numerals._parse.cache_clear()
     units.stated.cache_clear()
     started = processor_time()
     work()
@@ -76,7 +78,7 @@ def table_figures(path: str) -> list[tuple[str, ...]]:
         for excerpt in read_report(path).excerpts
         for at, row in enumerate(excerpt.page.table)
         for column, value in enumerate(row)
-        if at and column and figures.figure(value)
+        if at and column and numerals.figure(value)
     ]
 
 

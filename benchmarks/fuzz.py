@@ -19,9 +19,10 @@ import atheris
 
 with atheris.instrument_imports(include=["finreason"]):  # it traces only what is first imported here
     from finreason import numeric, program
-    from finreason.data.readers import figures, html, markdown, read_report_bytes, record, xlsx  # noqa: F401
-    from finreason.data.readers.pdf.document import read_document
+    from finreason.documents import numerals
     from finreason.errors import FinreasonError
+    from finreason.readers import html, markdown, read_report_bytes, record, xlsx  # noqa: F401
+    from finreason.readers.pdf.document import read_document
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from report_files import html_table, pdf, pdf_rows, workbook
@@ -46,9 +47,9 @@ def numbers(data):
     numeric.cell_value(text)
     for number in numeric.find_numbers(text):
         assert numeric.literal_value(number.text) == number.value
-    if found := figures.figure(text):
+    if found := numerals.figure(text):
         assert math.isfinite(found.value(".")) and math.isfinite(found.value(","))
-        assert found.scale or numeric.literal_value(figures.plain_value(text)) is not None
+        assert found.scale or numeric.literal_value(numerals.plain_value(text)) is not None
 
 
 def with_part(name, xml):
@@ -101,7 +102,7 @@ def main():
     for at, seed in enumerate(seeds):
         content = seed.encode() if isinstance(seed, str) else seed
         (folder / "corpus" / str(at)).write_bytes(bytes([at]) * (target is readers) + content)
-    sys.modules["finreason.data.readers.pdf"].read_pdf = read_document  # in this process, to be traced
+    sys.modules["finreason.readers.pdf"].read_pdf = read_document  # in this process, to be traced
     seen = set()
 
     def run(data):

@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from finreason.evaluation import Result, load_results
-from finreason.ops.gate import GateSettings, weigh
+from finreason.ops.promotion.gate import GateSettings, weigh
 
 Pair = tuple[Result, Result]
 

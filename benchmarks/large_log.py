@@ -16,9 +16,9 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from finreason.answering.answer import Answer, Evidence
-from finreason.data.report import page_report
-from finreason.data.sample import sample_records
-from finreason.ops.prediction_log import ANSWERS, PredictionLog, answer_row
+from finreason.datasets.sample import sample_records
+from finreason.documents.report import page_report
+from finreason.ops.log.prediction_log import ANSWERS, PredictionLog, answer_row
 
 LOAD_ALL = "from finreason.ops.prediction_log import PredictionLog; PredictionLog().answers()"
 

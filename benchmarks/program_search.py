@@ -10,10 +10,10 @@ import argparse
 import time
 from collections import Counter
 
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import data_folder
-from finreason.data.program_search import is_clear, search
-from finreason.data.stated import agrees
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import data_folder
+from finreason.datasets.program_search import is_clear, search
+from finreason.datasets.stated import agrees
 from finreason.ops.corrections import read_target
 from finreason.program import execute
 

@@ -17,12 +17,12 @@ from pathlib import Path
 from filings_reading import lengthened
 
 from finreason.answering import load
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import FILES, data_folder
-from finreason.data.readers import read_report_bytes
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import FILES, data_folder
 from finreason.files import read_json, write_json
 from finreason.models.bundle import PACKAGED
-from finreason.stages import curriculum, fetch, validate
+from finreason.pipeline.data import curriculum, fetch, validate
+from finreason.readers import read_report_bytes
 
 
 def copies(entries, times):

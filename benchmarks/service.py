@@ -20,8 +20,8 @@ from pathlib import Path
 import httpx
 
 from finreason.answering.answerer import Answerer
-from finreason.data.readers import read_report
 from finreason.ops.registry import resolve_model
+from finreason.readers import read_report
 
 REPORT = Path(__file__).parent.parent / "docs" / "example.csv"
 LINES = ["total revenue", "cost of sales", "research and development", "operating income", "net income"]

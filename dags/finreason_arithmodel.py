@@ -16,13 +16,13 @@ from finreason_wiring import DAG_SETTINGS, ON_GPU, REGISTERED, final_if_refused,
 def finreason_arithmodel() -> None:
     @task
     def collect() -> str:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         return scheduled.collect_for_arithmodel()
 
     @task(outlets=[REGISTERED])
     def arith_register(snapshot: str, outlet_events: Any = None) -> None:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         with final_if_refused():
             outlet_events[REGISTERED].extra = {"version": scheduled.register_arithmodel(snapshot)}

@@ -19,13 +19,13 @@ CLOCK = on_the_clock("FINREASON_DATA_SCHEDULE", "0 * * * *")
 def finreason_data() -> None:
     @task
     def collect() -> str:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         return scheduled.collect()
 
     @task(outlets=[PREPARED], multiple_outputs=False)
     def curriculum(snapshot: str, outlet_events: Any = None) -> None:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         with final_if_refused():
             prepared = scheduled.prepare(snapshot)

@@ -17,7 +17,7 @@ from finreason_wiring import CORRECTIONS, DAG_SETTINGS, DRIFT, on_the_clock
 def finreason_monitor() -> None:
     @task(multiple_outputs=False)
     def monitor(run_id: Any = None) -> dict[str, Any]:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         return scheduled.monitor(run_id)
 

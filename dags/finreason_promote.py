@@ -19,7 +19,7 @@ from finreason_wiring import DAG_SETTINGS, REGISTERED, extras
 def finreason_promote() -> None:
     @task(queue="gpu", pool="finreason_gpu", execution_timeout=timedelta(hours=6))
     def gate(params: Any = None, triggering_asset_events: Any = None) -> list[dict[str, Any]]:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         versions = [event.get("version") for event in (*extras(triggering_asset_events, REGISTERED), params)]
         return scheduled.gate([str(version) for version in versions if version])
@@ -35,7 +35,7 @@ def finreason_promote() -> None:
 
     @task(queue="gpu", pool="finreason_gpu", execution_timeout=timedelta(hours=6))
     def promote(outcomes: list[dict[str, Any]], reply: Any) -> None:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         scheduled.promote_approved(outcomes, reply["responded_by_user"]["name"])
 

@@ -11,7 +11,7 @@ from finreason_wiring import DAG_SETTINGS, ON_GPU, PREPARED, REGISTERED, extras,
 def finreason_train() -> None:
     @task
     def choose_data(triggering_asset_events: Any = None) -> str:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         offers = [offer for offer in extras(triggering_asset_events, PREPARED) if "snapshot" in offer]
         if not offers:  # started by hand
@@ -22,7 +22,7 @@ def finreason_train() -> None:
 
     @task(outlets=[REGISTERED])
     def register(snapshot: str, outlet_events: Any = None) -> None:
-        from finreason.ops import scheduled
+        from finreason.ops.runs import scheduled
 
         with final_if_refused():
             outlet_events[REGISTERED].extra = {"version": scheduled.register(snapshot)}

@@ -61,7 +61,7 @@ def final_if_refused() -> Iterator[None]:
 @task
 def stage(name: str, snapshot: str) -> str:
     """One stage of dvc.yaml, from a snapshot's id to the next one's."""
-    from finreason.ops.workspace import run_stage
+    from finreason.ops.runs.workspace import run_stage
 
     with final_if_refused():
         return run_stage(name, snapshot)

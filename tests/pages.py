@@ -1,8 +1,8 @@
-from finreason.data.records import Page
-from finreason.models.choices import offer
-from finreason.models.page_view import PageView
-from finreason.models.query import Exchange, Query
-from finreason.models.vocabulary import Vocabulary
+from finreason.documents.page import Page
+from finreason.features.page_view import PageView
+from finreason.features.query import Exchange, Query
+from finreason.features.vocabulary import Vocabulary
+from finreason.models.decoding.choices import offer
 from finreason.program import parse
 
 PAGE = Page(

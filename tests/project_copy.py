@@ -10,7 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from finreason.ops import project, snapshots
+from finreason.ops import project
+from finreason.ops.runs import snapshots
 
 ROOT = Path(__file__).parents[1]
 GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]

@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 
-from finreason.data.readers import read_report_bytes
+from finreason.readers import read_report_bytes
 
 
 def read(name, content):

@@ -3,7 +3,7 @@ import pytest
 from finreason.config import build
 from finreason.errors import InputError
 from finreason.files import replacing
-from finreason.training.generator import GeneratorSettings
+from finreason.training.objectives.generator import GeneratorSettings
 
 
 def test_nested_settings_are_typed():

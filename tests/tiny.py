@@ -1,12 +1,12 @@
 """The smallest models that still learn."""
 
-from finreason.data.sample import sample_records
+from finreason.datasets.sample import sample_records
 from finreason.models.design import EncoderSettings
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.generator import GeneratorSettings, train_generator
-from finreason.training.judge import JudgeSettings
 from finreason.training.loop import LoopSettings
-from finreason.training.retriever import RetrieverSettings, train_retriever
+from finreason.training.objectives.generator import GeneratorSettings, train_generator
+from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 ENCODER = EncoderSettings(width=48, layers=1, word_width=24, convolutions=1, dropout=0.0, word_dropout=0.0)
 

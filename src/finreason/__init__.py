@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol
 
 from finreason.answering.answer import Answer, Evidence
-from finreason.data.report import Report
+from finreason.documents.report import Report
 from finreason.errors import FinreasonError
 
 __all__ = ["Answer", "Evidence", "FinreasonError", "Model", "Report", "load_model", "read_report"]
@@ -26,7 +26,7 @@ class Model(Protocol):
 
 def read_report(path: str | PathLike[str]) -> Report:
     """Read a CSV, TSV, XLSX, HTML, PDF, Markdown or text file once, for any number of questions."""
-    from finreason.data import readers
+    from finreason import readers
 
     return readers.read_report(Path(path))
 

@@ -7,8 +7,8 @@ import pytest
 from finreason.answering import parallel
 from finreason.answering.answerer import Answerer
 from finreason.answering.explanation import display, plain_steps
-from finreason.data.records import Turn
-from finreason.data.sample import sample_records
+from finreason.datasets.records import Turn
+from finreason.datasets.sample import sample_records
 from finreason.errors import InputError
 from finreason.numeric import find_numbers
 from finreason.program import execute, parse

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import finreason
-from finreason.data.benchmarks import read_dataset
+from finreason.datasets.benchmarks import read_dataset
 from finreason.evaluation import evaluate
 from finreason.models.bundle import PACKAGED
 

@@ -17,12 +17,13 @@ from project_copy import ROOT, eventually, free_port
 
 import finreason
 from finreason.cli import main
-from finreason.data.records import STAGES, save_records
-from finreason.data.sample import sample_records
+from finreason.datasets.records import STAGES, save_records
+from finreason.datasets.sample import sample_records
 from finreason.evaluation import evaluate
 from finreason.files import read_json, write_json
-from finreason.ops import project, promotion, registry
-from finreason.ops.registration import Evidence, register
+from finreason.ops import project, registry
+from finreason.ops.promotion import moves
+from finreason.ops.registry.registration import Evidence, register
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +44,7 @@ def command(tiny_bundle, tmp_path, monkeypatch, capsys):
     for name, records in SPLITS.items():
         save_records(tmp_path / project.PREPARED / f"{name}.jsonl", records)
     results = evaluate(finreason.load_model(tiny_bundle), SPLITS["dev"])
-    promotion.move(
+    moves.move(
         "force", register(tiny_bundle, Evidence(SPLITS["train"], SPLITS["dev"], results)).number, None, ""
     )
 

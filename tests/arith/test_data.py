@@ -7,8 +7,8 @@ from finreason.arith.data.examples import Example, load_set, save_sets
 from finreason.arith.data.general import read_general
 from finreason.errors import InputError
 from finreason.files import write_json
-from finreason.ops.suites import Suites
-from finreason.stages.arith_validate import check_sets
+from finreason.ops.validation.suites import Suites
+from finreason.pipeline.arith.validate import check_sets
 
 
 def test_an_expression_reads_as_python_reads_it(arith_sets):

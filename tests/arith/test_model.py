@@ -25,9 +25,10 @@ from finreason.arith.writing import ReplyWriter
 from finreason.cli import main
 from finreason.files import read_json, write_json
 from finreason.models.bundle import PACKAGED
-from finreason.ops import promotion, registry
-from finreason.ops.prediction_log import PredictionLog
-from finreason.ops.registration import Evidence, register
+from finreason.ops import registry
+from finreason.ops.log.prediction_log import PredictionLog
+from finreason.ops.promotion import moves
+from finreason.ops.registry.registration import Evidence, register
 from finreason.serving.app import create_app
 from finreason.serving.champion import Follower, tried_answerer
 from finreason.serving.service import Service
@@ -171,7 +172,7 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
     assert client.post("/v1/calc", json={"text": "100 / 4"}).status_code == 503
 
     untrained = add(save(ArthModel(language_on(base), converter, {}), base, tmp_path / "untrained"))
-    promotion.move("force", untrained.number, None, "the first")
+    moves.move("force", untrained.number, None, "the first")
     assert client.post("/v1/calc", json={"text": "100 / 4"}).json()["version"] == "arithmodel:1"
     outcome = command("models", "promote", add(bundle).number)
     assert (outcome["promoted"], outcome["champion"]) == (True, "arithmodel:2"), outcome

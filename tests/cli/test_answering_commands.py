@@ -6,7 +6,7 @@ import pytest
 
 import finreason
 from finreason.cli import main
-from finreason.data.sample import sample_entries
+from finreason.datasets.sample import sample_entries
 from finreason.files import write_json
 
 RECORD = {

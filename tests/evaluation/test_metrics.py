@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from finreason.answering.answer import Answer
-from finreason.data.records import Page, Record, Turn
+from finreason.datasets.records import Record, Turn
+from finreason.documents.page import Page
 from finreason.errors import InputError
 from finreason.evaluation import (
     Result,

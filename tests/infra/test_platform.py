@@ -19,16 +19,18 @@ from platform_harness import Platform, webhook_server
 from project_copy import copy_project, eventually, free_port, isolated, set_params
 
 from finreason.answering.answerer import Answerer
-from finreason.data.sample import sample_entries, sample_records
+from finreason.datasets.sample import sample_entries, sample_records
 from finreason.evaluation import evaluate
 from finreason.models.design import EncoderSettings
-from finreason.ops import project, promotion, registry, remote
-from finreason.ops.registration import Evidence, register
+from finreason.ops import project, registry
+from finreason.ops.promotion import moves
+from finreason.ops.registry.registration import Evidence, register
+from finreason.ops.runs import remote
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.generator import GeneratorSettings, train_generator
-from finreason.training.judge import JudgeSettings
 from finreason.training.loop import LoopSettings
-from finreason.training.retriever import RetrieverSettings, train_retriever
+from finreason.training.objectives.generator import GeneratorSettings, train_generator
+from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 pytestmark = pytest.mark.slow
 
@@ -109,7 +111,7 @@ def register_untrained(folder, seed):
 
 
 def test_bad_data_stops_at_validation_with_its_reason(site, tmp_path):
-    assert promotion.promote_unopposed(register_untrained(tmp_path, seed=0)).passed
+    assert moves.promote_unopposed(register_untrained(tmp_path, seed=0)).passed
     entries = sample_entries("acme", 20)[0]
     for entry in entries[::2]:
         entry["qa"]["exe_ans"] = 123456.0
@@ -147,7 +149,7 @@ def test_new_data_is_trained_registered_and_promoted_untouched(site):
         assert "resuming from step" in site.platform.log(training, "generator")
     site.platform.finished(site.platform.next_run(PROMOTE))
     assert registry.champion_version() == "2" and "accuracy.acme" in registry.get("2").tags
-    assert (promotion.history()[-1].who, message(site, "promoted")["version"]) == ("airflow", "2")
+    assert (moves.history()[-1].who, message(site, "promoted")["version"]) == ("airflow", "2")
 
     assert site.platform.finished(second)["curriculum"] == "skipped"
     assert site.platform.api("GET", first)["end_date"] <= site.platform.api("GET", second)["start_date"]
@@ -167,7 +169,7 @@ def test_a_worse_model_stops_at_the_gate_with_its_reason(site, tmp_path):
 @LONG
 def test_with_approval_on_a_version_that_passes_waits_for_a_person(site):
     platform = site.platform
-    promotion.rollback("to try approval")
+    moves.rollback("to try approval")
     set_params(site.folder, {"gate.approval": True})
     platform.trigger(PROMOTE, version="2")
     run = platform.next_run(PROMOTE)
@@ -182,7 +184,7 @@ def test_with_approval_on_a_version_that_passes_waits_for_a_person(site):
     )
     platform.finished(run)
     set_params(site.folder, {"gate.approval": False})
-    assert (promotion.history()[-1].who, registry.champion_version()) == ("admin", "2")
+    assert (moves.history()[-1].who, registry.champion_version()) == ("admin", "2")
 
 
 def unfamiliar_reports(split, pages):

@@ -6,16 +6,16 @@ import torch
 from pages import VOCABULARY, choices_for
 from tiny import ENCODER
 
-from finreason.data.records import Page
-from finreason.models.decoding import beam_search, sample
-from finreason.models.generator import Generator
-from finreason.models.runtime.encoder import CompactEncoder
-from finreason.models.runtime.layers import Weights
-from finreason.models.runtime.pointer import Pointer
-from finreason.models.spelling import spell
+from finreason.documents.page import Page
+from finreason.models.decoding.search import beam_search, sample
+from finreason.models.decoding.spelling import spell
+from finreason.models.numpy.encoder import CompactEncoder
+from finreason.models.numpy.layers import Weights
+from finreason.models.numpy.pointer import Pointer
+from finreason.models.torch.generator import Generator
 from finreason.program import execute, parse
 from finreason.program.grammar import DECLINE, FIRST_OPERAND, LOOKUP, MAX_STEPS, Prefix
-from finreason.training.likelihood import log_likelihoods
+from finreason.training.objectives.likelihood import log_likelihoods
 from finreason.training.targets import target_for, trace
 
 DEEP = replace(ENCODER, layers=2, convolutions=2)

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 import finreason
-from finreason.data.readers import read_report_bytes
-from finreason.data.records import Page
+from finreason.documents.page import Page
+from finreason.features.page_view import PageView
+from finreason.features.query import Query
 from finreason.models.batch import batches_of
 from finreason.models.bundle import PACKAGED
 from finreason.models.design import load_design
-from finreason.models.page_view import PageView
-from finreason.models.query import Query
+from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import score_facts
-from finreason.models.runtime.loading import load_scorers
-from finreason.models.storage import load_retriever
+from finreason.models.torch.storage import load_retriever
+from finreason.readers import read_report_bytes
 
 TABLE = (
     ("", "2024", "2023"),

@@ -6,8 +6,8 @@ import pytest
 
 from finreason.answering.answerer import Answerer
 from finreason.cli import main
-from finreason.data.readers import read_report_bytes
-from finreason.ops.prediction_log import PredictionLog
+from finreason.ops.log.prediction_log import PredictionLog
+from finreason.readers import read_report_bytes
 
 QUESTIONS = ["What was revenue in 2024?", "What was the change in revenue from 2023 to 2024?"]
 

@@ -17,10 +17,11 @@ from project_copy import free_port
 
 from finreason.config import home
 from finreason.files import read_json, write_json
-from finreason.ops import promotion, registry
-from finreason.ops.audit import replay
-from finreason.ops.prediction_log import PredictionLog
-from finreason.ops.registration import register
+from finreason.ops import registry
+from finreason.ops.log.audit import replay
+from finreason.ops.log.prediction_log import PredictionLog
+from finreason.ops.promotion import moves
+from finreason.ops.registry.registration import register
 
 pytestmark = pytest.mark.slow
 
@@ -82,19 +83,19 @@ def test_promotion_rollback_and_a_broken_champion_fail_no_request_and_a_kill_los
         return register(folder)
 
     first, second = map(version, ("first", "second"))
-    promotion.move("force", first.number, None, "start")
+    moves.move("force", first.number, None, "start")
     process, address = start_service("--poll", 0.3)
     with httpx.Client(base_url=address, timeout=PATIENCE, trust_env=False) as client:
         load = Load(address, client.post("/v1/reports", files={"file": ("a.csv", report)}).json()["id"])
         try:
             load.wait_for(first.number)
-            promotion.force(second, "promote under load")
+            moves.force(second, "promote under load")
             load.wait_for(second.number)
-            promotion.rollback("roll back under load")
+            moves.rollback("roll back under load")
             load.wait_for(first.number)
             for stored in list(home().rglob(f"{second.run_id}/**/*.safetensors")):
                 stored.write_bytes(b"cut")
-            promotion.move("force", second.number, first.number, "damaged after it was checked")
+            moves.move("force", second.number, first.number, "damaged after it was checked")
             wait_until(lambda: client.get("/health").json() == {"status": "stale", "version": first.number})
             load.wait_for(first.number)
             assert load.failures == []
@@ -112,7 +113,7 @@ def test_promotion_rollback_and_a_broken_champion_fail_no_request_and_a_kill_los
 
 
 def test_with_the_registry_stopped_it_goes_on_serving_and_says_so(bundle, report, start_service, tmp_path):
-    promotion.move("force", register(bundle).number, None, "start")
+    moves.move("force", register(bundle).number, None, "start")
     port = free_port()
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", registry.tracking_uri()]
     command += ["--host", "127.0.0.1", "--port", str(port), "--workers", "1"]

@@ -8,9 +8,9 @@ from fastapi.testclient import TestClient
 
 from finreason.answering.answerer import Answerer
 from finreason.cli import main
-from finreason.data.readers import read_report_bytes
 from finreason.ops import registry
-from finreason.ops.prediction_log import PredictionLog
+from finreason.ops.log.prediction_log import PredictionLog
+from finreason.readers import read_report_bytes
 from finreason.serving.app import create_app
 from finreason.serving.champion import Follower, tried_answerer
 from finreason.serving.service import Service

@@ -2,15 +2,15 @@ from dataclasses import replace
 
 from tiny import loop
 
-from finreason.data.sample import sample_records
+from finreason.datasets.sample import sample_records
 from finreason.evaluation.folds import Folds
 from finreason.models.bundle import read_manifest
 from finreason.training import folds
 from finreason.training.assemble import BundleSettings
-from finreason.training.consistency import ConsistencySettings
-from finreason.training.generator import GeneratorSettings
-from finreason.training.judge import JudgeSettings
-from finreason.training.retriever import RetrieverSettings
+from finreason.training.objectives.consistency import ConsistencySettings
+from finreason.training.objectives.generator import GeneratorSettings
+from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.retriever import RetrieverSettings
 
 TRAIN, HOLDOUT = sample_records("train", 4), sample_records("dev", 3)
 OWN = [replace(record, source="acme") for record in sample_records("test", 6)]

@@ -7,21 +7,22 @@ from pages import PAGE, choices_for
 from tiny import ENCODER, loop
 
 from finreason.answering.answerer import Answerer
-from finreason.data.records import Page, Record, Turn
-from finreason.data.sample import sample_records
+from finreason.datasets.records import Record, Turn
+from finreason.datasets.sample import sample_records
+from finreason.documents.page import Page
 from finreason.files import sha256
-from finreason.models.decoding import Hypothesis
+from finreason.models.decoding.search import Hypothesis
 from finreason.models.design import load_design
-from finreason.models.storage import load_generator
+from finreason.models.torch.storage import load_generator
 from finreason.program import parse
-from finreason.training import consistency
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.generator import GeneratorSettings, SupervisedObjective, train_generator
-from finreason.training.judge import JudgeSettings
-from finreason.training.lessons import STAGES, Lesson
-from finreason.training.likelihood import log_likelihoods
-from finreason.training.members import Job
-from finreason.training.negatives import bm25, draw_negatives
+from finreason.training.ensemble import Job
+from finreason.training.examples import STAGES, Lesson
+from finreason.training.objectives import consistency
+from finreason.training.objectives.generator import GeneratorSettings, SupervisedObjective, train_generator
+from finreason.training.objectives.likelihood import log_likelihoods
+from finreason.training.objectives.negatives import bm25, draw_negatives
+from finreason.training.objectives.reranker import JudgeSettings
 from finreason.training.targets import target_for, trace
 
 

@@ -9,14 +9,14 @@ import torch
 from tiny import ENCODER, loop
 
 from finreason.answering.answerer import Answerer
-from finreason.data.sample import sample_records
+from finreason.datasets.sample import sample_records
 from finreason.errors import InputError
-from finreason.models.choices import Reading
+from finreason.models.decoding.choices import Reading
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.consistency import ConsistencySettings, train_consistency
-from finreason.training.generator import GeneratorSettings, train_generator
-from finreason.training.judge import JudgeSettings
-from finreason.training.retriever import RetrieverSettings, train_retriever
+from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
+from finreason.training.objectives.generator import GeneratorSettings, train_generator
+from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 GPU = pytest.param(
     "cuda", marks=[pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")]

@@ -13,18 +13,18 @@ from finreason.answering.answer import Answer, Evidence
 from finreason.answering.confidence import Calibration, signals_of
 from finreason.answering.engine import Attempt, Engine, Request
 from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
+from finreason.answering.reranking import fact_merits
 from finreason.answering.scope import missing_from, unasked_share
 from finreason.answering.search import ReportIndex, asked_of
-from finreason.answering.second_look import fact_merits
 from finreason.config import build
-from finreason.data.records import Record
-from finreason.data.report import Excerpt, Report
+from finreason.datasets.records import Record
+from finreason.documents.report import Excerpt, Report
+from finreason.features.items import Kind
+from finreason.features.query import Exchange, Query
 from finreason.models.bundle import APOLLO, read_manifest, verify
-from finreason.models.items import Kind
-from finreason.models.judge import Judge
-from finreason.models.query import Exchange, Query
+from finreason.models.decoding.spelling import sources
+from finreason.models.reranker import Judge
 from finreason.models.retrieval import best_first
-from finreason.models.spelling import sources
 
 SHORTLIST = 8  # excerpts that the model reads for one question
 _CACHED_REPORTS = 8

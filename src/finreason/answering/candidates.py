@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from finreason.errors import ProgramError
 from finreason.models.batch import batches_of
-from finreason.models.choices import Choices
-from finreason.models.decoding import NEGLIGIBLE, Hypothesis, beam_search
-from finreason.models.runtime.pointer import Pointer
-from finreason.models.spelling import spell
+from finreason.models.decoding.choices import Choices
+from finreason.models.decoding.search import NEGLIGIBLE, Hypothesis, beam_search
+from finreason.models.decoding.spelling import spell
+from finreason.models.numpy.pointer import Pointer
 from finreason.program import Program, Result, execute
 from finreason.program.grammar import Prefix
 

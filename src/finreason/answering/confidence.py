@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from finreason.answering.engine import Attempt
-from finreason.models.items import Kind, Link
-from finreason.models.spelling import sources
+from finreason.features.items import Kind, Link
+from finreason.models.decoding.spelling import sources
 
 _NAMING = np.uint16(~(Link.NEXT_YEAR | Link.OWN))
 _RATE_WORDS = frozenset(

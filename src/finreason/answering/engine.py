@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from finreason.answering.candidates import Proposal, propose
-from finreason.answering.second_look import HOPELESS, judged
-from finreason.data.records import Record
-from finreason.models.choices import Reading, offer, select_facts
-from finreason.models.decoding import NEGLIGIBLE
+from finreason.answering.reranking import HOPELESS, judged
+from finreason.datasets.records import Record
+from finreason.features.page_view import PageView
+from finreason.features.query import Exchange, Query
+from finreason.models.decoding.choices import Reading, offer, select_facts
+from finreason.models.decoding.search import NEGLIGIBLE
 from finreason.models.design import load_design
-from finreason.models.judge import Judge
-from finreason.models.page_view import PageView
-from finreason.models.query import Exchange, Query
+from finreason.models.numpy.loading import load_pointers, load_scorers
+from finreason.models.reranker import Judge
 from finreason.models.retrieval import best_first, score_facts
-from finreason.models.runtime.loading import load_pointers, load_scorers
 from finreason.program.grammar import LOOKUP
 
 _RECORDS_AT_ONCE = 512

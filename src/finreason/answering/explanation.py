@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from finreason.answering.answer import Evidence
-from finreason.data.records import Table
-from finreason.data.report import Excerpt
-from finreason.models.items import Item, Kind
-from finreason.models.page_view import PageView
+from finreason.documents.page import Table
+from finreason.documents.report import Excerpt
+from finreason.features.items import Item, Kind
+from finreason.features.page_view import PageView
 from finreason.numeric import format_number, literal_value
 from finreason.program import OPERATORS, Program, Result, run_steps
 from finreason.program.execute import row_values

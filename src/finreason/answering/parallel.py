@@ -12,7 +12,8 @@ from pathlib import Path
 
 from finreason.answering import Answer, load
 from finreason.config import cores
-from finreason.data.records import Page, Record
+from finreason.datasets.records import Record
+from finreason.documents.page import Page
 from finreason.models.bundle import read_manifest
 
 _RECORDS_IN_A_PART = 220

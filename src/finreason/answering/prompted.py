@@ -8,14 +8,14 @@ from finreason.answering.answer import Answer
 from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
 from finreason.answering.search import ReportIndex, asked_of
 from finreason.config import build
-from finreason.data.records import Record
-from finreason.data.report import Excerpt, Report
+from finreason.datasets.records import Record
+from finreason.documents.report import Excerpt, Report
+from finreason.features.page_view import PageView
+from finreason.features.query import Exchange, Query
 from finreason.models.bundle import PROMPTED, read_manifest, verify
-from finreason.models.page_view import PageView
-from finreason.models.prompt import Caller, Endpoint, Prompt, inputs_of, program_in
-from finreason.models.query import Exchange, Query
+from finreason.models.llm import Caller, Endpoint, Prompt, inputs_of, program_in
+from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import best_first, score_facts
-from finreason.models.runtime.loading import load_scorers
 from finreason.numeric import literal_value
 from finreason.program import execute
 

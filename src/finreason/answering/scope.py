@@ -2,10 +2,10 @@
 
 from finreason.answering.engine import Attempt
 from finreason.answering.subject import implied_words, is_subject, months_of
-from finreason.models.items import Item, Kind
-from finreason.models.page_view import PageView
-from finreason.models.spelling import sources
-from finreason.models.words import Word, loose, years_of
+from finreason.features.items import Item, Kind
+from finreason.features.page_view import PageView
+from finreason.features.words import Word, loose, years_of
+from finreason.models.decoding.spelling import sources
 
 _UNFOUND_SHARE = 0.6  # of the subject's words, by rarity, beyond which the page is about something else
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from finreason.answering.subject import implied_words, is_asking
-from finreason.data.report import Report
+from finreason.documents.report import Report
 from finreason.errors import InputError
-from finreason.models.page_view import PageView
-from finreason.models.words import Word, loose, split_words
+from finreason.features.page_view import PageView
+from finreason.features.words import Word, loose, split_words
 
 
 def asked_of(report: Report, questions: str | Sequence[str]) -> list[str]:

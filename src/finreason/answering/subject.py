@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from finreason.models.words import MONTHS, Word, split_words
+from finreason.features.words import MONTHS, Word, split_words
 
 _ASKING = frozenset(
     (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finreason.arith.model import ArthModel, Calculation
-from finreason.data.records import Record
+from finreason.datasets.records import Record
 from finreason.evaluation import Result
 
 _FIGURE = re.compile(r"-?\d[\d,]*(?:\.\d+)?%?")

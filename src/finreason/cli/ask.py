@@ -7,8 +7,8 @@ from pathlib import Path
 
 from finreason.answering import Answer, load
 from finreason.cli.output import Outcome, add_answering_options, printable
-from finreason.data.readers import read_report
 from finreason.ops import registry
+from finreason.readers import read_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> Outcome:
     answers = answerer.ask(report, args.questions)
     rows, texts = [answer.to_dict() for answer in answers], list(map(_describe, answers))
     if registry.exists() if args.log is None else args.log:
-        from finreason.ops.prediction_log import PredictionLog
+        from finreason.ops.log.prediction_log import PredictionLog
 
         seconds = time.perf_counter() - started
         fingerprint = answerer.manifest["fingerprint"]

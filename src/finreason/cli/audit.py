@@ -14,8 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from finreason.ops.audit import replay
-    from finreason.ops.prediction_log import PredictionLog
+    from finreason.ops.log.audit import replay
+    from finreason.ops.log.prediction_log import PredictionLog
 
     log = PredictionLog()
     logged = log.get(args.id)

@@ -11,8 +11,8 @@ from pathlib import Path
 from finreason.answering.parallel import predict_on_all_cores
 from finreason.cli.output import Outcome
 from finreason.config import cores
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import data_folder
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import data_folder
 from finreason.errors import InputError
 from finreason.evaluation import judge
 from finreason.evaluation.baseline import baseline_seconds

@@ -5,7 +5,7 @@ import argparse
 from finreason.cli.output import Outcome
 from finreason.config import build
 from finreason.errors import InputError
-from finreason.models.prompt import KEY_VARIABLE, Endpoint
+from finreason.models.llm import KEY_VARIABLE, Endpoint
 from finreason.training.prompting import PromptSettings
 
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> Outcome:
     counts = {name: getattr(args, name) for name in PromptSettings.__annotations__}
     if args.questions is not None and args.questions < 1:
         raise InputError("--questions must be positive")
-    from finreason.ops.challenger import register_challenger
+    from finreason.ops.registry.challenger import register_challenger
 
     version = register_challenger(endpoint, build(PromptSettings, counts, "challenge"), args.questions)
     scores = ", ".join(f"{source} {share:.1%}" for source, share in version.accuracy.items())

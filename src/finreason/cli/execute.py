@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from finreason.cli.output import Outcome
-from finreason.data.records import Table
+from finreason.documents.page import Table
 from finreason.errors import InputError
 from finreason.files import read_json
 from finreason.program import Program, execute, parse
@@ -26,7 +26,7 @@ def _table(path: Path, program: Program) -> Table:
     rows = content.get("table") if isinstance(content, dict) else content
     if isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return tuple(tuple("" if cell is None else str(cell) for cell in row) for row in rows)
-    from finreason.data.readers import read_report
+    from finreason.readers import read_report
 
     tables = [excerpt.page.table for excerpt in read_report(path).excerpts if excerpt.page.table]
     if not tables:

@@ -12,7 +12,7 @@ from finreason.ops import project
 from finreason.ops.corrections import give_feedback
 from finreason.ops.corrections.export import FILE_NAME, SOURCE, export_labels, held_for_review
 from finreason.ops.corrections.sheets import import_sheet, write_sheet
-from finreason.ops.prediction_log import Feedback, PredictionLog
+from finreason.ops.log.prediction_log import Feedback, PredictionLog
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from finreason.cli.output import Outcome
 from finreason.errors import InputError
-from finreason.ops import promotion, registry
-from finreason.ops.verdict import Verdict, judge, read_settings
+from finreason.ops import registry
+from finreason.ops.promotion import moves
+from finreason.ops.promotion.verdict import Verdict, judge, read_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -108,11 +109,11 @@ def _compare(args: argparse.Namespace) -> Outcome:
 def _promote(args: argparse.Namespace) -> Outcome:
     version = registry.get(args.version)
     if args.force:
-        move = promotion.force(version, args.reason)
+        move = moves.force(version, args.reason)
         return Outcome(
             {"promoted": True, "champion": move.version}, f"Version {move.version} is now the champion."
         )
-    verdict = promotion.promote(version, read_settings(), note=args.reason)
+    verdict = moves.promote(version, read_settings(), note=args.reason)
     if verdict is None:
         text = f"Version {version.number} is the champion already."
         return Outcome({"promoted": False, "champion": version.number}, text)
@@ -123,16 +124,16 @@ def _promote(args: argparse.Namespace) -> Outcome:
 
 
 def _rollback(args: argparse.Namespace) -> Outcome:
-    move = promotion.rollback(args.reason, registry.ARITHMODEL if args.arithmodel else registry.APOLLO)
+    move = moves.rollback(args.reason, registry.ARITHMODEL if args.arithmodel else registry.APOLLO)
     text = f"Version {move.version} is the champion again, in place of version {move.replaced}."
     return Outcome({"champion": move.version, "replaced": move.replaced}, text)
 
 
 def _history(args: argparse.Namespace) -> Outcome:
-    moves = promotion.history()
+    history = moves.history()
     rows = [
         [m.at, m.who, m.action, f"{m.replaced or 'none'} -> {m.version}", " ".join(m.reason.split())]
-        for m in moves
+        for m in history
     ]
     text = (
         _table([["when", "who", "action", "champion", "why"], *rows])
@@ -143,7 +144,7 @@ def _history(args: argparse.Namespace) -> Outcome:
 
 
 def _reproduce(args: argparse.Namespace) -> Outcome:
-    from finreason.ops import reproduce
+    from finreason.ops.runs import reproduce
 
     version = registry.get(args.version)
     folder = (args.out or Path(f"finreason-version-{version.number}")).absolute()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from finreason.answering.parallel import predict_on_all_cores
 from finreason.cli.output import Outcome, add_answering_options
-from finreason.data.benchmarks import read_dataset
-from finreason.data.report import Excerpt, Report
+from finreason.datasets.benchmarks import read_dataset
+from finreason.documents.report import Excerpt, Report
 from finreason.errors import InputError
 from finreason.files import replacing
 from finreason.models.bundle import read_manifest
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> Outcome:
         ]
         stream.write("[\n" + ",\n".join(map(json.dumps, predictions)) + "\n]\n")
     if registry.exists() if args.log is None else args.log:
-        from finreason.ops.prediction_log import PredictionLog
+        from finreason.ops.log.prediction_log import PredictionLog
 
         log, fingerprint = PredictionLog(), manifest["fingerprint"]
         for record, answers in answered:

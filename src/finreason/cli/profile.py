@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from finreason.cli.output import Outcome
-from finreason.data.benchmarks import SPLITS, read_dataset
-from finreason.data.profile import UNPARSEABLE_LIMIT, profile
+from finreason.datasets.benchmarks import SPLITS, read_dataset
+from finreason.datasets.profile import UNPARSEABLE_LIMIT, profile
 from finreason.files import write_text
 
 
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> Outcome:
     counts[f"pages over {UNPARSEABLE_LIMIT:.0%} unparseable"] = len(found["flagged_pages"])
     lines = [f"{name:<26}{count:>9,}" for name, count in counts.items()]
     if args.html:
-        from finreason.data.profile_report import render_profile  # needs the pipeline extra
+        from finreason.datasets.profile_report import render_profile  # needs the pipeline extra
 
         write_text(args.html, render_profile({args.file.name: records}))
         lines.append(f"Report: {args.html}")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from finreason.cli.output import Outcome
-from finreason.data.benchmarks import read_dataset
+from finreason.datasets.benchmarks import read_dataset
 from finreason.evaluation.scoring import read_predictions, require_labels, score
 
 

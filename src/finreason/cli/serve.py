@@ -4,8 +4,8 @@ import math
 import os
 
 from finreason.cli.output import Outcome
-from finreason.data.readers import limits
 from finreason.errors import InputError
+from finreason.readers import limits
 from finreason.serving.settings import TOKEN_VARIABLE, Settings
 
 

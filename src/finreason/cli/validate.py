@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finreason.cli.output import Outcome
 from finreason.config import build
-from finreason.data.benchmarks import SPLITS
+from finreason.datasets.benchmarks import SPLITS
 from finreason.errors import InputError
 from finreason.ops import project
 
@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from finreason.ops.suites import Suites
-    from finreason.ops.validation import ValidationSettings, check_file, check_splits, read_user_file
+    from finreason.ops.validation.checks import ValidationSettings, check_file, check_splits, read_user_file
+    from finreason.ops.validation.suites import Suites
 
     params = project.root() / project.PARAMS
     chosen = project.read_profile(params).get("validate", {}) if params.is_file() else {}

@@ -8,8 +8,8 @@ import re
 import time
 from collections.abc import Sequence
 
-from finreason.data.records import Record
-from finreason.models.page_view import PageView
+from finreason.datasets.records import Record
+from finreason.features.page_view import PageView
 
 ROBERTA_LARGE = {
     "hidden_size": 1024,

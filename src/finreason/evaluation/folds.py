@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from finreason.data.records import Record, load_records, save_records
+from finreason.datasets.records import Record, load_records, save_records
 from finreason.evaluation.results import Result, load_results, save_results
 from finreason.files import read_json, replacing, write_json
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from finreason.answering.answer import Answer
-from finreason.data.records import Record, Turn
+from finreason.datasets.records import Record, Turn
 from finreason.errors import InputError, ProgramError
 from finreason.evaluation.scoring import labelled, mark, require_labels
 from finreason.files import parse_json, read_bytes, write_text

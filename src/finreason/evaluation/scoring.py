@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from finreason.data.records import Record, Turn
+from finreason.datasets.records import Record, Turn
 from finreason.errors import InputError, ProgramError
 from finreason.files import read_json
 from finreason.program import equivalent, execute, parse

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from finreason.models.features import STREAM_FEATURES, Inputs
-from finreason.models.items import Link
+from finreason.features.inputs import STREAM_FEATURES, Inputs
+from finreason.features.items import Link
 
 Array = Any  # numpy's; the torch modules make tensors of them
 RELATIONS = 15

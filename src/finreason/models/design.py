@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from finreason.config import build, require
+from finreason.features.vocabulary import Vocabulary
 from finreason.files import read_json, write_json
-from finreason.models.choices import Reading
-from finreason.models.vocabulary import Vocabulary
+from finreason.models.decoding.choices import Reading
 
 HEADS = 4
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from finreason.models.query import Query
+from finreason.features.query import Query
 
 _BATCH = 16
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from finreason.config import build, read_yaml
-from finreason.data.fetch import data_choice
+from finreason.datasets.fetch import data_choice
 from finreason.errors import InputError
 from finreason.files import read_bytes, write_text
 

@@ -14,10 +14,10 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException as StarletteError
 
 from finreason.arith.postfix import check_question
-from finreason.data.readers import read_report_bytes
 from finreason.errors import FinreasonError, InputError
 from finreason.ops.corrections import give_feedback
-from finreason.ops.prediction_log import NotLogged
+from finreason.ops.log.prediction_log import NotLogged
+from finreason.readers import read_report_bytes
 from finreason.serving import schemas
 from finreason.serving.guard import UPLOAD_PATH, Guard
 from finreason.serving.service import Service
@@ -132,7 +132,7 @@ async def metrics(service: Running) -> Response:
 
 
 def _add_file(path: str, name: str, media_type: str) -> None:
-    content = resources.files("finreason.serving").joinpath("page", name).read_bytes()
+    content = resources.files("finreason.serving").joinpath("web", name).read_bytes()
 
     @root.get(path, include_in_schema=False)
     async def page_file() -> Response:

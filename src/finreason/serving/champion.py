@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from finreason.answering import AnyAnswerer, load
-from finreason.data.readers import read_report_bytes
 from finreason.ops import registry
+from finreason.readers import read_report_bytes
 
 _RETRY_SECONDS = 60  # before a champion that failed to load is tried again
 _TRIAL = b"Item,2024,2023\nRevenue,1250,1100\nCosts,900,850\n"

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from finreason.data.report import Excerpt, Report
-from finreason.ops.prediction_log import LoggedAnswer
+from finreason.documents.report import Excerpt, Report
+from finreason.ops.log.prediction_log import LoggedAnswer
 
 MAX_TURNS = 20
 MAX_BATCH = 100

@@ -35,7 +35,7 @@ def serve(host: str, port: int, model: str | None, settings: Settings) -> None:
     """Run until interrupted. A bad address or token is refused before the model is loaded."""
     check_token(host, settings.token)
     with _listen(host, port) as listener:
-        from finreason.ops.prediction_log import PredictionLog
+        from finreason.ops.log.prediction_log import PredictionLog
         from finreason.serving.app import create_app
         from finreason.serving.champion import Follower, tried_answerer
         from finreason.serving.service import Service

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from finreason.answering import AnyAnswerer
 from finreason.errors import FinreasonError, InputError
-from finreason.ops.prediction_log import LoggedAnswer, PredictionLog
+from finreason.ops.log.prediction_log import LoggedAnswer, PredictionLog
 from finreason.serving.calculator import Calculator
 from finreason.serving.champion import Follower
 from finreason.serving.metrics import Metrics

@@ -3,7 +3,7 @@
 import ipaddress
 from dataclasses import dataclass, field
 
-from finreason.data.readers import limits
+from finreason.readers import limits
 
 TOKEN_VARIABLE = "FINREASON_TOKEN"
 SHORTEST_TOKEN = 16

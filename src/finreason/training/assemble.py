@@ -11,14 +11,14 @@ import numpy as np
 from finreason.answering.confidence import Calibration, signals_of
 from finreason.answering.engine import Attempt, Engine, Request
 from finreason.config import require
-from finreason.data.records import Record
+from finreason.datasets.records import Record
 from finreason.errors import InputError
+from finreason.features.query import Query
 from finreason.files import copy_folder, replacing
 from finreason.models.bundle import write_manifest
-from finreason.models.query import Query
 from finreason.program import Result
-from finreason.training.judge import JudgeSettings, train_judge
-from finreason.training.lessons import lessons_of, result_of
+from finreason.training.examples import lessons_of, result_of
+from finreason.training.objectives.reranker import JudgeSettings, train_judge
 from finreason.training.synthetic import Tutor
 
 Signals = dict[str, float]

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finreason.answering import load
-from finreason.data.records import BENCHMARKS, Record, page_share
+from finreason.datasets.records import BENCHMARKS, Record, page_share
 from finreason.evaluation import evaluate
 from finreason.evaluation.folds import Folds
 from finreason.models.bundle import read_manifest
 from finreason.training.assemble import BundleSettings, assemble_bundle
-from finreason.training.consistency import ConsistencySettings, train_consistency
-from finreason.training.generator import GeneratorSettings, train_generator
-from finreason.training.retriever import RetrieverSettings, train_retriever
+from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
+from finreason.training.objectives.generator import GeneratorSettings, train_generator
+from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 
 @dataclass(frozen=True)

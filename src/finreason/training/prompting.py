@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from finreason.config import require
-from finreason.data.records import STAGES, Record
+from finreason.datasets.records import STAGES, Record
 from finreason.errors import InputError
 from finreason.files import copy_folder, replacing
 from finreason.models.bundle import PROMPTED, write_manifest
-from finreason.models.prompt import Caller, Endpoint, Prompt, inputs_of, program_in
+from finreason.models.llm import Caller, Endpoint, Prompt, inputs_of, program_in
+from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import FactScorer, best_first, score_facts
-from finreason.models.runtime.loading import load_scorers
-from finreason.training.lessons import Lesson, lessons_of, result_of
+from finreason.training.examples import Lesson, lessons_of, result_of
 
 
 @dataclass(frozen=True)

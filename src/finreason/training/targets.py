@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from finreason.models.choices import AS_WRITTEN, FIRST_ITEM, WHOLE_ROW, Choices
-from finreason.models.features import CLOSE_OVERLAP, Inputs
-from finreason.models.items import Kind
-from finreason.models.prefix_features import describe, stack
+from finreason.features.inputs import CLOSE_OVERLAP, Inputs
+from finreason.features.items import Kind
+from finreason.models.decoding.choices import AS_WRITTEN, FIRST_ITEM, WHOLE_ROW, Choices
+from finreason.models.decoding.prefix_features import describe, stack
 from finreason.numeric import literal_value
 from finreason.program import OPERATORS, Program, Step
 from finreason.program.grammar import ACTION_OF, DECLINE, END, FIRST_OPERAND, FIRST_STEP, LOOKUP, Prefix

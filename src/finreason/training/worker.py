@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from finreason.training.members import work
+from finreason.training.ensemble import work
 
 if __name__ == "__main__":
     sys.exit(work(Path(sys.argv[1])))

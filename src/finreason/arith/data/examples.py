@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from finreason.config import build
-from finreason.data.records import Page, Record, Turn
+from finreason.datasets.records import Record, Turn
+from finreason.documents.page import Page
 from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes, write_text
 

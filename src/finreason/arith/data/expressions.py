@@ -8,7 +8,7 @@ from typing import NamedTuple, Union
 
 from finreason.arith.calculator import apply
 from finreason.arith.postfix import CONSTANTS
-from finreason.data.records import page_share
+from finreason.datasets.records import page_share
 
 _RANK = {"+": 0, "-": 0, "*": 1, "/": 1, "^": 2}
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from finreason.arith.data.examples import Example
-from finreason.data.fetch import Download, data_folder, download
-from finreason.data.records import page_share
+from finreason.datasets.fetch import Download, data_folder, download
+from finreason.datasets.records import page_share
 from finreason.errors import InputError
 from finreason.files import read_json
 

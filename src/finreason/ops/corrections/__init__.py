@@ -4,14 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from finreason.data.labels import label_problems
-from finreason.data.program_search import Target, is_clear, relevance, search
-from finreason.data.readers.figures import SUPERSCRIPTS, figure
-from finreason.data.records import Page, Record, Turn
-from finreason.data.report import Report
+from finreason.datasets.labels import label_problems
+from finreason.datasets.program_search import Target, is_clear, relevance, search
+from finreason.datasets.records import Record, Turn
+from finreason.documents.numerals import SUPERSCRIPTS, figure
+from finreason.documents.page import Page
+from finreason.documents.report import Report
 from finreason.errors import InputError
 from finreason.ops.corrections.formulas import read_formula
-from finreason.ops.prediction_log import Feedback, PredictionLog
+from finreason.ops.log.prediction_log import Feedback, PredictionLog
 from finreason.program import Program, parse
 
 _PROGRAM = re.compile(r"(add|subtract|multiply|divide|exp|greater|table_\w+)\s*\(")

@@ -5,10 +5,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from finreason.data.labels import with_answers
-from finreason.data.records import Page, Record, Turn, save_records
+from finreason.datasets.labels import with_answers
+from finreason.datasets.records import Record, Turn, save_records
+from finreason.documents.page import Page
 from finreason.ops.corrections import label_problem
-from finreason.ops.prediction_log import Feedback, LoggedAnswer, PredictionLog
+from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
 
 SOURCE = "corrections"
 FILE_NAME = "labels.jsonl"

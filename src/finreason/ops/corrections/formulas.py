@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-from finreason.data.report import Excerpt, Report
+from finreason.documents.report import Excerpt, Report
 from finreason.errors import InputError
 from finreason.numeric import find_numbers
 from finreason.program import Program, Step

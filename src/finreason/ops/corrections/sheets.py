@@ -14,12 +14,12 @@ import openpyxl
 from bs4.dammit import UnicodeDammit
 
 from finreason.answering.answer import Answer
-from finreason.data.readers import read_report
-from finreason.data.readers.figures import figure
+from finreason.documents.numerals import figure
 from finreason.errors import InputError
 from finreason.files import read_bytes, write_text
 from finreason.ops.corrections import give_feedback, interpret
-from finreason.ops.prediction_log import Feedback, LoggedAnswer, PredictionLog
+from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
+from finreason.readers import read_report
 
 IMPORTED = "import"  # the log's channel for questions that came with their label, and are no traffic
 

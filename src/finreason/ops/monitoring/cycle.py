@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from finreason.config import build
-from finreason.data.records import Record
+from finreason.datasets.records import Record
 from finreason.errors import InputError
 from finreason.ops import registry
 from finreason.ops.corrections.export import SOURCE, export_labels, labelled_records
+from finreason.ops.log.prediction_log import PredictionLog
 from finreason.ops.monitoring import state
 from finreason.ops.monitoring.alarm import clear_alarm, update_alarm
 from finreason.ops.monitoring.assessment import assess, too_few
@@ -17,7 +18,6 @@ from finreason.ops.monitoring.publish import publish
 from finreason.ops.monitoring.reference import adopt, adopted_reference, answered, held_out_reference
 from finreason.ops.monitoring.settings import MonitorSettings
 from finreason.ops.monitoring.windows import Window, log_window
-from finreason.ops.prediction_log import PredictionLog
 from finreason.ops.project import INCOMING
 
 

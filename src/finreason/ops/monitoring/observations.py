@@ -7,9 +7,9 @@ from functools import lru_cache
 from statistics import median
 
 from finreason.answering.answer import Answer
-from finreason.data.profile import body_cells, cell_kind
-from finreason.data.records import Page
-from finreason.data.report import Report
+from finreason.datasets.profile import body_cells, cell_kind
+from finreason.documents.page import Page
+from finreason.documents.report import Report
 from finreason.numeric import find_numbers, is_year
 from finreason.program import parse
 

@@ -11,11 +11,11 @@ from filelock import FileLock
 
 from finreason.config import home
 from finreason.files import replacing, write_json, write_text
-from finreason.ops import tracking
 from finreason.ops.corrections.sheets import write_sheet
+from finreason.ops.log.prediction_log import LoggedAnswer
 from finreason.ops.monitoring.assessment import Assessment
 from finreason.ops.monitoring.observations import COLUMNS
-from finreason.ops.prediction_log import LoggedAnswer
+from finreason.ops.registry import tracking
 
 FORMAT_VERSION = 1
 

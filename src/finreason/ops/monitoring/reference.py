@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from finreason.answering import load
-from finreason.data.benchmarks import read_dataset
-from finreason.data.fetch import data_folder
-from finreason.data.records import BENCHMARKS
+from finreason.datasets.benchmarks import read_dataset
+from finreason.datasets.fetch import data_folder
+from finreason.datasets.records import BENCHMARKS
 from finreason.files import sha256
 from finreason.models.bundle import read_manifest
 from finreason.ops import project, registry

@@ -8,12 +8,12 @@ import sqlalchemy as sql
 from tqdm import tqdm
 
 from finreason.answering import AnyAnswerer
-from finreason.data.records import Record, page_share
-from finreason.data.report import page_report
+from finreason.datasets.records import Record, page_share
+from finreason.documents.report import page_report
 from finreason.evaluation.scoring import labelled, mark
 from finreason.ops.corrections.sheets import IMPORTED
+from finreason.ops.log.prediction_log import ANSWERS, FEEDBACK, PredictionLog, logged_answer
 from finreason.ops.monitoring.observations import Observation, measure, unit_of
-from finreason.ops.prediction_log import ANSWERS, FEEDBACK, PredictionLog, logged_answer
 
 _MOST_REPORTS = 600  # each has to be loaded, and may be a whole filing
 

@@ -4,6 +4,6 @@ They teach what the benchmarks lack: plain look-ups, ordinary wording, quarterly
 statements, ratios by name, more conversations, and questions that the page cannot answer.
 """
 
-from finreason.training.synthetic.tutor import Tutor
+from finreason.training.synthetic.generation import Tutor
 
 __all__ = ["Tutor"]

@@ -6,10 +6,10 @@ This needs no years, so it also serves the tables that transplant.py cannot matc
 import random
 import re
 
-from finreason.models.items import Item
-from finreason.models.words import split_words, years_of
+from finreason.features.items import Item
+from finreason.features.words import split_words, years_of
 from finreason.program import Program, Step
-from finreason.training.lessons import Lesson
+from finreason.training.examples import Lesson
 from finreason.training.synthetic.formulas import Asked
 from finreason.training.synthetic.sheets import Figure, line_name, plain_cells
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from finreason.models.page_view import PageView
-from finreason.models.sentence_years import lists_of, number_years
-from finreason.models.words import MONTHS, Word
+from finreason.features.page_view import PageView
+from finreason.features.sentence_years import lists_of, number_years
+from finreason.features.words import MONTHS, Word
 from finreason.training.synthetic.sheets import Figure, Period, Series, Sheet
 
 _LEAD = r"(?: (?:\$|approximately|about|a|an|total of))*$"

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from finreason.models.items import Item, Kind
-from finreason.models.page_view import PageView
+from finreason.features.items import Item, Kind
+from finreason.features.page_view import PageView
 from finreason.numeric import literal_value
 
 _ASIDES = re.compile(r"\([^()]*\)|[*:$]|\b201[34]\b(?= [a-z])|2019s|\bless\b")

@@ -3,8 +3,8 @@
 import random
 from typing import NamedTuple
 
-from finreason.data.records import Page
-from finreason.models.page_view import PageView
+from finreason.documents.page import Page
+from finreason.features.page_view import PageView
 from finreason.training.synthetic.sheets import Figure, Period, Series, Sheet
 
 

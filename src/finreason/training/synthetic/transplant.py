@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from finreason.program import Program, Step, equivalent, parse
-from finreason.training.lessons import Lesson
+from finreason.training.examples import Lesson
 from finreason.training.synthetic.formulas import Asked, asked, mean
 from finreason.training.synthetic.sheets import Figure, Series, Sheet, table_sheet
 

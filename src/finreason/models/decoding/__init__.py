@@ -1,0 +1,1 @@
+"""From a generator's probabilities to programs."""

@@ -1,0 +1,1 @@
+"""The prediction log, and audits of it."""

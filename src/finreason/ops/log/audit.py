@@ -1,0 +1,96 @@
+"""Replaying a logged answer: its arithmetic, the source of each number, and the model's choice."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from finreason.answering.answer import Evidence
+from finreason.documents.report import Report
+from finreason.errors import FinreasonError, InputError, ProgramError
+from finreason.files import sha256
+from finreason.numeric import find_numbers, literal_value
+from finreason.ops.log.prediction_log import LoggedAnswer, PredictionLog
+from finreason.ops.registry import resolve_model
+from finreason.program import execute, parse
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    passed: bool | None  # None if it could not be made
+    detail: str
+
+
+def _program(logged: LoggedAnswer, report: Report) -> Check:
+    answer = logged.answer
+    if answer.program is None:
+        return Check("program", None, "the question was declined")
+    try:
+        result = execute(
+            parse(answer.program), report.excerpts[logged.excerpt or 0].page.table, allow_bare=True
+        )
+    except ProgramError as error:
+        return Check("program", None if answer.answer is None else False, f"does not execute: {error}")
+    if result != answer.answer:
+        return Check("program", False, f"gives {result}, but the log says {answer.answer}")
+    return Check("program", True, f"gives {result} again")
+
+
+def _stands(item: Evidence, logged: LoggedAnswer, report: Report) -> bool:
+    try:
+        page = report.excerpts[item.excerpt].page
+        if item.kind == "row":
+            return page.table[item.row or 0][0].strip().lower() == item.text.strip().lower()
+        if item.kind == "question":
+            source = " ".join([*logged.history, logged.answer.question])
+        else:
+            source = (
+                page.table[item.row or 0][item.column or 0]
+                if item.kind == "cell"
+                else page.sentences[item.sentence or 0]
+            )
+    except IndexError:
+        return False
+    # A program may take a loss without its sign, or 5 from "5%".
+    sizes = {literal_value(number.text.strip("-%")) for number in find_numbers(source)}
+    return literal_value(item.text.strip("-%")) in sizes
+
+
+def _evidence(logged: LoggedAnswer, report: Report) -> Check:
+    evidence = logged.answer.evidence
+    if not evidence:
+        return Check("evidence", None, "the answer cites nothing")
+    if missing := [item for item in evidence if not _stands(item, logged, report)]:
+        return Check("evidence", False, f"{missing[0].text} is not at {missing[0].place}")
+    return Check("evidence", True, "each number stands where the answer says")
+
+
+def _model(logged: LoggedAnswer, report: Report) -> Check:
+    if logged.channel not in ("serve", "ask"):
+        return Check("model", None, f"the answer came from `{logged.channel}`, so it is not asked again")
+    from finreason.answering import load
+
+    try:
+        answerer = load(resolve_model(logged.model_version).folder)
+    except FinreasonError as error:
+        return Check("model", None, f"cannot be loaded: {error}")
+    if logged.fingerprint not in ("", answerer.manifest["fingerprint"]):
+        return Check("model", None, f"{logged.model_version} has been replaced by another model since")
+    again = answerer.ask(report, [*logged.history, logged.answer.question])[-1]
+    if (again.program, again.answer) != (logged.answer.program, logged.answer.answer):
+        return Check("model", False, f"now says: {again.program or again.display}")
+    return Check("model", True, "writes the same program again" if again.program else "declines again")
+
+
+def _file(logged: LoggedAnswer, path: Path) -> Check:
+    try:
+        same = sha256(path) == logged.report_sha256
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    return Check("file", same, f"{path} is {'' if same else 'not '}the file that was asked about")
+
+
+def replay(log: PredictionLog, logged: LoggedAnswer, file: Path | None = None) -> list[Check]:
+    """The checks run on the report as it was read then, so the original file is not needed."""
+    same_file = [_file(logged, file)] if file else []
+    report = log.report(logged.report_id)
+    return [*(check(logged, report) for check in (_program, _evidence, _model)), *same_file]

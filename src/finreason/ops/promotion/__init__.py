@@ -1,0 +1,1 @@
+"""The gate, and the moves of the champion that follow from it."""

@@ -1,0 +1,87 @@
+"""Loading a bundle and answering with it in a fresh process, as a server would have to."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from finreason.answering import load
+from finreason.datasets.records import Record, Turn, load_records
+from finreason.documents.page import Page
+from finreason.documents.report import page_report
+from finreason.errors import CheckFailed, FinreasonError
+from finreason.evaluation import Result, evaluate, load_results, save_results
+from finreason.files import read_json, write_json
+from finreason.models.bundle import ARITHMODEL, kind_of, read_manifest
+
+_TIMED_QUESTIONS, _TIMED_CALCULATIONS = 40, 20
+_PROBE = Record(
+    "probe",
+    "probe",
+    Page("probe", (("", "2023", "2022"), ("revenue", "$ 120", "$ 100"))),
+    (Turn("what was the change in revenue from 2022 to 2023?"),),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    results: list[Result]
+    latency_ms: float  # for one question on one page, at the 95th percentile
+
+
+def run_trial(bundle: Path, gate_set: Path | None) -> Trial:
+    """With no gate set, answer one question. Raises CheckFailed if the model cannot load or answer."""
+    paths = [str(path.absolute()) for path in (bundle, gate_set) if path]
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run(
+            [sys.executable, "-m", __name__, *paths],
+            cwd=scratch,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise CheckFailed((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
+        results = load_results(Path(scratch, "results.jsonl"))
+        return Trial(results, read_json(Path(scratch, "latency.json")))
+
+
+def _latency_ms(ask: Callable[[Record], object], records: list[Record], count: int) -> float:
+    times = []
+    for record in [_PROBE, *records[:: max(1, len(records) // count)]]:
+        start = time.perf_counter()
+        ask(record)
+        times.append(1000 * (time.perf_counter() - start))
+    times = sorted(times[1:])  # the first answer only warms up
+    return times[int(0.95 * (len(times) - 1))]
+
+
+def _answer(bundle: Path, gate_set: Path | None = None) -> None:
+    records = load_records(gate_set) if gate_set else [_PROBE]
+    if kind_of(read_manifest(bundle)) == ARITHMODEL:
+        from finreason.arith import scoring
+        from finreason.arith.model import ArthModel
+
+        model = ArthModel.load(bundle)
+        latency = _latency_ms(lambda record: scoring.evaluate(model, [record]), records, _TIMED_CALCULATIONS)
+        results = scoring.evaluate(model, records) if gate_set else []
+    else:
+        answerer = load(bundle)
+
+        def ask(record: Record) -> None:
+            answerer.ask(page_report(record.page), record.turns[0].question)
+
+        latency = _latency_ms(ask, records, _TIMED_QUESTIONS)
+        results = evaluate(answerer, records) if gate_set else []
+    write_json(Path("latency.json"), latency)
+    save_results(Path("results.jsonl"), results)
+
+
+if __name__ == "__main__":
+    try:
+        _answer(*map(Path, sys.argv[1:]))
+    except FinreasonError as error:
+        sys.exit(str(error))

@@ -1,0 +1,136 @@
+"""Moving the champion alias. Moves happen one at a time, and each leaves a record of who, when and why.
+
+MLflow cannot set an alias conditionally, so a move takes the database's lock and first checks that the
+champion is still the one that was judged. The slow judging happens outside the lock.
+"""
+
+import getpass
+import os
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+import sqlalchemy as sql
+
+from finreason.errors import CheckFailed, InputError
+from finreason.ops import database, registry
+from finreason.ops.promotion.gate import GateSettings
+from finreason.ops.promotion.verdict import Verdict, judge, needs_no_comparison, try_out
+from finreason.ops.registry import CHAMPION, Version
+
+FORMAT_VERSION = 1
+
+_METADATA = sql.MetaData()
+_MOVES = sql.Table(
+    "champion_moves",
+    _METADATA,
+    sql.Column("id", sql.Integer, primary_key=True),
+    sql.Column("format_version", sql.Integer, nullable=False),
+    *(sql.Column(name, sql.Text, nullable=False) for name in ("at", "who", "action", "version", "reason")),
+    sql.Column("replaced", sql.Text),
+)
+
+
+@dataclass(frozen=True)
+class Move:
+    at: str
+    who: str
+    action: str  # "promote", "force" or "rollback"
+    version: str
+    replaced: str | None
+    reason: str
+
+
+def history() -> list[Move]:
+    """Every move, oldest first."""
+    database.create_tables(_METADATA)
+    columns = [_MOVES.c[name] for name in Move.__dataclass_fields__]
+    with database.engine().connect() as connection:
+        return [Move(*row) for row in connection.execute(sql.select(*columns).order_by(_MOVES.c.id))]
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"uid {os.getuid()}"
+
+
+def move(action: str, version: str, replaced: str | None, reason: str, who: str | None = None) -> Move | None:
+    """Make `version` the champion if `replaced` still is. None if it no longer is."""
+    database.create_tables(_METADATA)
+    with database.exclusive() as connection, registry.connect() as client:
+        if registry.champion_version(registry.family_of(version)) != replaced:
+            return None
+        made = Move(
+            datetime.now(UTC).isoformat(timespec="seconds"), who or _user(), action, version, replaced, reason
+        )
+        connection.execute(_MOVES.insert().values(format_version=FORMAT_VERSION, **asdict(made)))
+        name, number = registry.address(version)
+        client.set_registered_model_alias(name, CHAMPION, number)
+    return made
+
+
+def promote(
+    version: Version, settings: GateSettings, who: str | None = None, note: str = ""
+) -> Verdict | None:
+    """Promote if the gate allows. None if the version is the champion already."""
+    while True:
+        champion = registry.champion(version.family)
+        if champion is not None and champion.number == version.number:
+            return None
+        verdict = judge(version, champion, settings)
+        reason = f"{verdict.summary} {note}".strip()
+        if not verdict.passed or move("promote", version.number, verdict.champion, reason, who):
+            return verdict
+
+
+def promote_unopposed(version: Version) -> Verdict | None:
+    """Promote where nothing needs comparing: over no champion, or real data over the sample. Else None."""
+    while True:
+        champion = registry.champion(version.family)
+        standing = needs_no_comparison(version, champion)
+        if standing is None or not standing.passed:
+            return None
+        verdict = judge(version, champion, GateSettings())
+        if not verdict.passed or move("promote", version.number, verdict.champion, verdict.summary):
+            return verdict
+
+
+def _require_usable(version: Version, champion: Version | None) -> None:
+    """What not even a person can overrule."""
+    standing = needs_no_comparison(version, champion)
+    check = standing if standing and not standing.passed else try_out(version)[0]
+    if not check.passed:
+        raise CheckFailed(f"version {version.number} cannot become the champion: {check.detail}")
+
+
+def force(version: Version, reason: str) -> Move:
+    """Promote without the comparison."""
+    if not reason.strip():
+        raise InputError("forcing a promotion takes a reason: add --reason")
+    while True:
+        champion = registry.champion(version.family)
+        if champion is not None and champion.number == version.number:
+            raise InputError(f"version {version.number} is the champion already")
+        _require_usable(version, champion)
+        if made := move("force", version.number, champion.number if champion else None, reason):
+            return made
+
+
+def rollback(reason: str, family: str = registry.APOLLO) -> Move:
+    """Undo the latest promotion that has not been undone."""
+    while True:
+        champion = registry.champion(family)
+        earlier: list[str] = []
+        for past in history():
+            if registry.family_of(past.version) != family:
+                continue
+            if past.action == "rollback":
+                del earlier[-1:]
+            elif past.replaced is not None:
+                earlier.append(past.replaced)
+        if champion is None or not earlier:
+            raise CheckFailed("there is no earlier champion to go back to")
+        _require_usable(registry.get(earlier[-1]), champion)
+        if made := move("rollback", earlier[-1], champion.number, reason):
+            return made

@@ -1,0 +1,45 @@
+"""What a model was made from."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from finreason.datasets.records import Record
+from finreason.files import read_json, sha256
+from finreason.ops import project
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def is_sample(folder: Path) -> bool:
+    return bool(read_json(folder / project.RAW_MANIFEST)["sample"])
+
+
+def data_hashes(folder: Path, splits: Sequence[str] = ("train", "holdout", "dev")) -> dict[str, str]:
+    return {split: sha256(folder / project.PREPARED / f"{split}.jsonl") for split in splits}
+
+
+def recipe(folder: Path) -> str:
+    """Identifies the prepared data with the training settings: while it stays, there is nothing to train."""
+    profile = project.read_profile(folder / project.PARAMS)
+    return digest([data_hashes(folder), [profile.get(stage) for stage in project.MODEL_STAGES]])
+
+
+def trained_on(records: Sequence[Record]) -> dict[str, Any]:
+    """The pages and sources of a training set, from which the gate tells a leak and a new source."""
+    labels: dict[str, list[tuple[str, str, str | None]]] = defaultdict(list)
+    for record in records:
+        labels[record.source] += [(record.page.digest, turn.question, turn.program) for turn in record.turns]
+    return {
+        "pages": sorted({record.page.id for record in records}),
+        "page_digests": sorted({record.page.digest for record in records}),
+        "sources": {
+            source: {"questions": len(found), "sha256": digest(sorted(found, key=str))}
+            for source, found in sorted(labels.items())
+        },
+    }

@@ -1,0 +1,1 @@
+"""Running stages on workers, and the storage that workers share."""

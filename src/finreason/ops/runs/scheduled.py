@@ -1,0 +1,155 @@
+"""What the DAGs' tasks do. Each takes and returns ids, and does no harm when it is tried again."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from finreason.errors import InputError
+from finreason.files import read_json, sha256
+from finreason.ops import project, registry, webhook
+from finreason.ops.corrections.export import FILE_NAME, SOURCE
+from finreason.ops.promotion import moves
+from finreason.ops.promotion.verdict import Verdict, judge, read_settings
+from finreason.ops.registry import lineage
+from finreason.ops.runs import remote, snapshots, workspace
+
+_CORRECTIONS = project.INCOMING / SOURCE / FILE_NAME
+
+
+def collect() -> str:
+    """Snapshot the project, with the labelled files from its folder, FINREASON_INCOMING and monitoring."""
+    source = project.root()
+    project.read_params(source / project.PARAMS)
+    with workspace.scratch_folder() as folder:
+        _copy(source, folder, (*snapshots.DEFINITION, *snapshots.INPUTS))
+        if incoming := os.environ.get("FINREASON_INCOMING"):
+            if "://" not in incoming and not Path(incoming).is_dir():
+                raise InputError(f"FINREASON_INCOMING is {incoming}, which is not a folder")
+            remote.copy_folder(incoming, folder / project.INCOMING)
+        _use_newest_corrections(folder / _CORRECTIONS)
+        project.note_data_choice(folder)
+        if previous := snapshots.read_pointer("prepared"):
+            snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
+        return snapshots.save(folder, project.commit(source))
+
+
+def collect_for_arithmodel() -> str:
+    """Snapshot the project with ArthModel switched on."""
+    source = project.root()
+    project.read_params(source / project.PARAMS)
+    with workspace.scratch_folder() as folder:
+        _copy(source, folder, snapshots.DEFINITION)
+        project.set_line(folder / project.PARAMS, "arithmodel", "true")
+        if previous := snapshots.read_pointer("arithmodel"):
+            snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
+        return snapshots.save(folder, project.commit(source))
+
+
+def _copy(source: Path, folder: Path, names: Sequence[str]) -> None:
+    for path in snapshots.files(source, names):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / path, folder / path)
+
+
+def _use_newest_corrections(export: Path) -> None:
+    """Monitoring and `finreason feedback export` both export every label, so the later export stands."""
+    if export.exists() and sha256(export) != snapshots.read_pointer("exported"):
+        remote.put(export, FILE_NAME)
+        snapshots.write_pointer("exported", sha256(export))
+    elif remote.exists(FILE_NAME):
+        remote.get(FILE_NAME, export)
+
+
+def prepare(snapshot: str) -> dict[str, Any]:
+    """Run the last data stage, and say whether there is anything to train."""
+    with workspace.stage_done(project.DATA_STAGES[-1], snapshot) as (folder, prepared):
+        recipe = lineage.recipe(folder)
+    snapshots.write_pointer("prepared", prepared)
+    new = snapshots.read_pointer("taken-up") != recipe and not _trained(recipe)
+    return {"snapshot": prepared, "recipe": recipe, "new": new}
+
+
+def _trained(recipe: str) -> bool:
+    return any(version.tags.get("recipe") == recipe for version in registry.versions())
+
+
+def take_up(recipe: str) -> bool:
+    """Whether to train. Either way the data is not offered again, so a failure is not repeated hourly."""
+    snapshots.write_pointer("taken-up", recipe)
+    return not _trained(recipe)
+
+
+def latest_prepared() -> str:
+    snapshot = snapshots.read_pointer("prepared")
+    if snapshot is None:
+        raise InputError("no data has been prepared yet: run the DAG finreason_data first")
+    return snapshot
+
+
+def register(snapshot: str) -> str:
+    with workspace.stage_done("register", snapshot) as (folder, _):
+        return str(read_json(folder / project.REGISTRATION)["version"])
+
+
+def register_arithmodel(snapshot: str) -> str:
+    with workspace.stage_done("arith_register", snapshot) as (folder, registered):
+        snapshots.write_pointer("arithmodel", registered)
+        return str(read_json(folder / project.ARITH_REGISTRATION)["version"])
+
+
+def _tell(verdict: Verdict, event: str) -> None:
+    print(verdict.summary, verdict.sensitivity)
+    webhook.notify({"event": event, "text": verdict.summary, "version": verdict.challenger})
+
+
+def gate(numbers: list[str]) -> list[dict[str, Any]]:
+    """Put each version through the gate, oldest first. With approval on, those that pass only wait."""
+    settings, outcomes = read_settings(), []
+    for number in sorted(set(numbers), key=lambda number: (len(number), number)):
+        version = registry.get(number)
+        champion = registry.champion(version.family)
+        if settings.approval:
+            verdict = None if champion and champion.number == number else judge(version, champion, settings)
+        else:
+            verdict = moves.promote(version, settings, who="airflow")
+        if verdict is not None:
+            outcome = "refused" if not verdict.passed else "waiting" if settings.approval else "promoted"
+            _tell(verdict, outcome)
+            outcomes.append(
+                {
+                    "version": number,
+                    "outcome": outcome,
+                    "against": verdict.champion,
+                    "summary": verdict.summary,
+                }
+            )
+    return outcomes
+
+
+def promote_approved(outcomes: list[dict[str, Any]], who: str) -> None:
+    """A version is judged again if the champion changed while it waited."""
+    for outcome in outcomes:
+        number, reason = outcome["version"], f"{outcome['summary']} Approved by {who}."
+        if outcome["outcome"] != "waiting":
+            continue
+        if moves.move("promote", number, outcome["against"], reason, who):
+            webhook.notify({"event": "promoted", "text": reason, "version": number})
+        elif verdict := moves.promote(registry.get(number), read_settings(), who, f"Approved by {who}."):
+            _tell(verdict, "promoted" if verdict.passed else "refused")
+
+
+def monitor(run_id: str) -> dict[str, Any]:
+    """One round of monitoring. When it calls for retraining, the corrections go to the data DAG."""
+    from finreason.ops.monitoring.cycle import run_cycle
+    from finreason.ops.monitoring.settings import project_settings
+
+    settings = asdict(project_settings())
+    with workspace.scratch_folder() as folder:
+        outcome = run_cycle(folder, run_id, **settings)
+        if outcome["retrain"]:
+            remote.put(folder / _CORRECTIONS, FILE_NAME)
+    print(outcome["summary"])
+    return outcome

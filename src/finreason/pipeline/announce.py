@@ -1,0 +1,34 @@
+"""What the two registering stages share: keeping the project before, and saying what follows after."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from finreason.errors import CheckFailed
+from finreason.files import write_json
+from finreason.ops import project, registry
+from finreason.ops.promotion import moves
+from finreason.ops.runs import remote, snapshots
+
+
+def keep_project(data_stages: Sequence[str]) -> str:
+    """Push the data, and return the snapshot from which a version can be reproduced."""
+    here = Path.cwd()
+    with remote.dvc_project(here) as repo:
+        repo.push(list(data_stages))
+    return snapshots.save(here, project.commit(here))
+
+
+def announce(version: registry.Version, note: Path) -> None:
+    """It becomes the champion if there is none, or if that one knows only the sample."""
+    verdict = moves.promote_unopposed(version)
+    write_json(note, {"format_version": 1, "version": version.number, "run_id": version.run_id})
+    champion = registry.champion(version.family)
+    print(f"Registered version {version.number}{', trained on the SAMPLE' * version.sample}.", end=" ")
+    if champion is not None and champion.number == version.number:
+        print("It is the champion.")
+    elif verdict is not None:
+        raise CheckFailed(verdict.summary)
+    elif champion is not None and version.sample and not champion.sample:
+        print(f"Version {champion.number}, trained on real data, stays the champion.")
+    else:
+        print(f"To put it through the gate: finreason models promote {version.number}")

@@ -1,0 +1,1 @@
+"""The stages that train, score and register APOLLO."""

@@ -1,0 +1,26 @@
+"""Register the bundle."""
+
+from pathlib import Path
+from typing import Any
+
+from finreason.evaluation import load_results
+from finreason.evaluation.folds import Folds
+from finreason.files import sha256
+from finreason.ops import project, registry
+from finreason.ops.registry import lineage, tracking
+from finreason.ops.registry.registration import Evidence, register
+from finreason.pipeline.announce import announce, keep_project
+from finreason.pipeline.apollo.training import prepared
+
+
+def run(params: dict[str, Any]) -> None:
+    train, holdout, dev = prepared("train", "holdout", "dev")
+    tags = {"snapshot": keep_project(project.DATA_STAGES), "recipe": lineage.recipe(Path.cwd())}
+    evidence = Evidence(train + holdout, dev, load_results(project.RESULTS), Folds.load(project.FOLDS))
+    version = register(project.BUNDLE, evidence, params, tags)
+    for stage in project.TRAINING_STAGES:
+        if trained := tracking.find_run(f"made_{stage}", sha256(project.MODELS / stage)):
+            registry.set_tag(version, f"run.{stage}", trained.info.run_id)
+            if "mlflow.parentRunId" not in trained.data.tags:
+                tracking.Run(trained.info.run_id).tag("mlflow.parentRunId", version.run_id)
+    announce(version, project.REGISTRATION)

@@ -1,0 +1,72 @@
+"""What the stages that train APOLLO share: their settings, their data and their tracking."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from finreason.datasets.records import Record, load_records
+from finreason.files import sha256, write_text
+from finreason.models.bundle import APOLLO, read_manifest, verify
+from finreason.ops import project, registry
+from finreason.ops.registry import lineage, tracking
+
+
+@dataclass(frozen=True)
+class Job:
+    train: list[Record]
+    holdout: list[Record]
+    out: Path
+    checkpoints: Path
+    listener: Callable[[int, dict[str, float]], None]
+
+
+def prepared(*splits: str) -> list[list[Record]]:
+    return [load_records(project.PREPARED / f"{split}.jsonl") for split in splits]
+
+
+@cache  # an alias may move while a stage runs
+def _start_folder(name: str) -> str:
+    model = registry.resolve_model(name)
+    verify(model.folder, read_manifest(model.folder, APOLLO))
+    print(f"Going on from model {model.version}.")
+    return str(model.folder)
+
+
+def with_start(settings: Any) -> Any:
+    """The settings, with a folder for a `start` that names a version or an alias."""
+    return replace(settings, start=_start_folder(settings.start)) if settings.start else settings
+
+
+@contextmanager
+def job(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[str] = ()) -> Iterator[Job]:
+    """`uses` names the earlier stages whose models this one reads."""
+    here = Path()
+    data = lineage.data_hashes(here, ("train", "holdout"))
+    inputs = lineage.digest([stage, asdict(settings), data, [sha256(project.MODELS / name) for name in uses]])
+    tags = {
+        "profile": params["profile"],
+        "data": "sample" if project.uses_sample(params) else "real",
+        "commit": project.commit(here),
+        **project.flatten({"sha256": data}),
+    }
+    out = project.MODELS / stage
+    with tracking.tracked(stage, inputs, asdict(settings), tags) as run:
+        train, holdout = prepared(*data)
+        checkpoints = project.CHECKPOINTS / params["profile"] / stage
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        yield Job(train, holdout, out, checkpoints, run.listen)
+        run.tag(f"made_{stage}", sha256(out))
+    _write_curve(project.CURVES / f"{stage}.csv", run.curve)
+
+
+def _write_curve(path: Path, curve: dict[int, dict[str, float]]) -> None:
+    text = io.StringIO()
+    rows = csv.writer(text, lineterminator="\n")
+    rows.writerow(["step", "loss"])
+    rows.writerows([step, point["loss"]] for step, point in sorted(curve.items()) if "loss" in point)
+    write_text(path, text.getvalue())

@@ -1,0 +1,21 @@
+"""Register ArthModel under its own name. As for APOLLO, the first version becomes the champion."""
+
+from typing import Any
+
+from finreason.arith.data.examples import load_sets
+from finreason.arith.train_adapters import PHASES
+from finreason.evaluation import load_results
+from finreason.ops import project
+from finreason.ops.registry.registration import Evidence, register
+from finreason.pipeline.announce import announce, keep_project
+
+
+def run(params: dict[str, Any]) -> None:
+    tags = {"snapshot": keep_project(["arith_data"])}
+    sets = load_sets(project.ARITH_SETS, *PHASES, "dev")
+    held_out = [example.as_record() for example in sets.pop("dev")]
+    trained_on = [example.as_record() for examples in sets.values() for example in examples]
+    evidence = Evidence(trained_on, held_out, load_results(project.ARITH_RESULTS))
+    announce(
+        register(project.ARITH_BUNDLE, evidence, params.get("arithmodel"), tags), project.ARITH_REGISTRATION
+    )

@@ -1,0 +1,45 @@
+"""Put the benchmarks' files, or the generated sample, in data/raw."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from finreason.config import build, require
+from finreason.datasets.fetch import FILES, fetch_benchmarks
+from finreason.datasets.sample import sample_entries
+from finreason.files import replacing, sha256, write_json
+
+
+@dataclass(frozen=True)
+class FetchSettings:
+    source: Literal["auto", "sample"] = "auto"  # auto: FINREASON_DATA, else download
+    attempts: int = 4
+    sample_pages: int = 150  # in train; dev and test have a fifth as many
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.attempts >= 1, "attempts must be at least 1")
+        require(self.sample_pages >= 5, "sample_pages must be at least 5")
+
+
+def run(params: dict[str, Any]) -> None:
+    settings = build(FetchSettings, params.get("fetch", {}), "fetch")
+    with replacing(Path("data/raw")) as out:
+        if settings.source == "sample":
+            origin = "sample"
+            _write_sample(out, settings)
+            print("Using a generated SAMPLE. Its results say nothing about real reports.")
+        else:
+            origin = fetch_benchmarks(out, settings.attempts)
+        hashes = {file: sha256(out / file) for file in FILES}
+        manifest = {"format_version": 1, "sample": origin == "sample", "origin": origin, "files": hashes}
+        write_json(out / "manifest.json", manifest)
+
+
+def _write_sample(out: Path, settings: FetchSettings) -> None:
+    for split in ("train", "dev", "test"):
+        pages = settings.sample_pages if split == "train" else settings.sample_pages // 5
+        singles, conversations = sample_entries(split, pages, settings.seed)
+        write_json(out / "finqa" / f"{split}.json", singles)
+        if split != "test":  # ConvFinQA's test labels are not public
+            write_json(out / "convfinqa" / f"{split}.json", conversations)

@@ -1,0 +1,212 @@
+"""HTML and inline XBRL."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from typing import TypeAlias
+
+from lxml import etree
+
+from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, figure
+from finreason.errors import InputError
+from finreason.readers import limits
+from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row, tidy
+
+Element: TypeAlias = etree._Element
+
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "caption"}
+_BLOCKS = _HEADINGS | {
+    *("p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "td", "th", "hr", "pre", "center"),
+    *("blockquote", "section", "article", "header", "footer", "main", "figure", "figcaption"),
+}
+_UNSEEN = {
+    "head",
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "svg",
+    "select",
+    "ix:header",
+    "del",
+    "s",
+    "strike",
+}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative;\s*top\s*:\s*-[2-9]", re.I)
+_INDENT = re.compile(
+    r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d+)|padding\s*:(?:\s*[^\s;]+){3}\s+(\d+)"
+)
+
+
+def _is_hidden(element: Element) -> bool:
+    style = element.get("style")
+    return (
+        element.tag in _UNSEEN or element.get("hidden") is not None or bool(style and _HIDDEN.search(style))
+    )
+
+
+def _footnote_mark(element: Element) -> str | None:
+    """A raised mark, written so that it cannot be taken for a digit of the number before it."""
+    if element.tag != "sup" and not _RAISED.search(element.get("style", "")):
+        return None
+    text = tidy("".join(part[:50] for part in islice(element.itertext(), 10)))
+    if re.fullmatch(r"[\d(), ]{1,12}", text):
+        return text.replace(",", "").replace(" ", "").translate(RAISED_DIGITS)
+    return f"({text})" if re.fullmatch("[a-z]", text) else None
+
+
+def _text(root: Element) -> str:
+    if not len(root):
+        return root.text or ""
+    parts = []
+    walker = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walker:
+        if element is not root and (element.tag in _BLOCKS or element.tag == "br"):
+            parts.append(" ")
+        if event == "end":
+            parts.append("" if element is root else element.tail or "")
+        elif _is_hidden(element):
+            walker.skip_subtree()
+        elif element is not root and (mark := _footnote_mark(element)):
+            parts.append(mark)
+            walker.skip_subtree()
+        else:
+            parts.append(element.text or "")
+    return "".join(parts)
+
+
+def _span(cell: Element, name: str) -> int:
+    text = cell.get(name, "").strip()
+    return max(1, int(text)) if re.fullmatch("[0-9]{1,3}", text) else 1
+
+
+def _indent(cell: Element, text: str) -> float:
+    """In hundredths of a column, so that it orders labels within their own column."""
+    styles = ";".join(element.get("style", "") for element in [cell, *cell[:1]])
+    points = sum(int((a or b)[:4]) for a, b in _INDENT.findall(styles))
+    spaces = text.lstrip(" \t\r\n")
+    return (points + 3 * (len(spaces) - len(spaces.lstrip()))) // 3 / 100
+
+
+class _Reader:
+    def __init__(self, by_line: bool) -> None:
+        self.by_line = by_line
+        self.blocks: list[Block] = []
+        self.parts: list[str] = []
+        self.heading: bool | None = None
+        self.line = ""
+        self.tables = self.paragraphs = self.cells = 0
+        self.since_break = 99
+
+    def read(self, root: Element) -> list[Block]:
+        walker = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walker:
+            if element.tag in _BLOCKS:
+                self.flush()
+            if event == "end":
+                if element.tag in _HEADINGS or element.tag == "li":
+                    self.heading = None
+                self.parts.append(element.tail or "")
+            elif not self.start(element):
+                walker.skip_subtree()
+        self.flush()
+        return self.blocks
+
+    def start(self, element: Element) -> bool:
+        """False if the element's children are dealt with."""
+        if _is_hidden(element):
+            return False
+        self.line = element.get("data-line", self.line)
+        if element.tag == "hr" or re.search("break-(before|after): ?(always|page)", element.get("style", "")):
+            self.page_break()
+        if element.tag == "table" and element.find(".//table") is None:  # an outer table is page layout
+            self.table(element)
+            return False
+        if element.tag == "pre":
+            from finreason.readers.text import read_text
+
+            self.blocks += read_text(
+                _text(element), int(self.line) + 1 if self.by_line else element.sourceline
+            )
+            return False
+        if mark := _footnote_mark(element):
+            self.parts.append(mark)
+            return False
+        if element.tag in _HEADINGS or element.tag == "li":
+            self.heading = element.tag != "li"
+        self.parts.append(" " if element.tag == "br" else element.text or "")
+        return True
+
+    def page_break(self) -> None:
+        self.since_break = 0
+        if self.blocks and isinstance(last := self.blocks[-1], Paragraph):
+            self.blocks[-1] = replace(last, margin=True)
+
+    def flush(self) -> None:
+        if text := tidy("".join(self.parts)):
+            self.paragraphs += 1
+            self.since_break += 1
+            place = f"line {self.line}" if self.by_line else f"paragraph {self.paragraphs}"
+            self.blocks.append(Paragraph(text, place, self.heading, self.since_break <= 2))
+        self.parts = []
+
+    def table(self, table: Element) -> None:
+        for caption in table.findall("caption"):
+            self.parts, self.heading = [_text(caption)], True
+            self.flush()
+            self.heading = None
+        self.tables += 1
+        rows: list[Row] = []
+        hanging: list[tuple[int, Cell]] = []  # cells from above, each with the last row that it reaches
+        for tr in sorted(table.iter("tr"), key=lambda tr: tr.getparent().tag == "tfoot"):
+            hanging = [(last, cell) for last, cell in hanging if last >= len(rows)]
+            if not _is_hidden(tr):
+                rows.append(self.row(tr, len(rows), hanging))
+        place = f"line {self.line}" if self.by_line else f"table {self.tables}"
+        self.blocks.append(Grid(rows, place, spans=not self.by_line or table.get("data-line") is None))
+
+    def row(self, tr: Element, index: int, hanging: list[tuple[int, Cell]]) -> Row:
+        above = sorted((cell for _, cell in hanging), key=lambda cell: cell.left)
+        taken = {cell.left: cell.right for cell in above}
+        self.cells += len(tr) + len(above)
+        limits.check(self.cells, limits.SPREAD, "cells, counting empty ones")
+        row: Row = []
+        left = 0.0
+        for td in tr.iterchildren("td", "th"):
+            if re.search(r"display\s*:\s*none", td.get("style", "")):
+                continue
+            while left in taken:
+                left = taken[left]
+            raw = _text(td)
+            text = tidy(raw)
+            place = (
+                f"line {tr.get('data-line')}, column {left + 1:.0f}"
+                if self.by_line and tr.get("data-line")
+                else ""
+            )
+            cell = Cell(
+                text, left, left + _span(td, "colspan"), place, _indent(td, raw) if text and not row else 0
+            )
+            if text.strip(SUPERSCRIPTS + "⁽⁾"):
+                row.append(cell)
+            if (down := _span(td, "rowspan")) > 1:
+                hanging.append((index + down - 1, cell))
+            left = cell.right
+        if row:  # a label that spans rows labels each of them
+            row += [
+                cell for cell in above if cell.text and not ((item := figure(cell.text)) and not item.year)
+            ]
+        return sorted(row, key=lambda cell: cell.left)
+
+
+def read_html(text: str, by_line: bool = False) -> list[Block]:
+    """With `by_line`, places are the `data-line` attributes that the Markdown reader sets."""
+    limits.check(text.count("<") - text.count("</"), limits.ELEMENTS, "HTML elements")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(text.replace("\0", "").encode(errors="replace"), parser)
+    for error in parser.error_log:
+        if error.level == etree.ErrorLevels.FATAL:  # the parser has dropped the rest of the file
+            cause = "elements are nested too deeply" if "depth" in error.message else error.message.strip()
+            raise InputError(f"line {error.line}: not usable HTML: {cause}")
+    return [] if root is None else _Reader(by_line).read(root)

@@ -1,0 +1,1 @@
+"""From a grid of cells to tables with one header row, sections and units."""

@@ -1,0 +1,188 @@
+"""One table as the model reads it: a single header row, labels first, plain values, and their units."""
+
+import re
+from dataclasses import dataclass, replace
+
+from finreason.documents.numerals import Figure, figure, is_amount, is_nothing, is_year
+from finreason.readers import limits
+from finreason.readers.blocks import Cell
+from finreason.readers.tables import units
+from finreason.readers.tables.columns import Column, arrange
+from finreason.readers.tables.sections import Sections
+from finreason.readers.tables.split import Piece
+from finreason.readers.wording import MONTH, period_without_year, plain_label
+
+_POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_LONGEST_CORNER = 40
+_INDEX = re.compile(
+    r"page( no\.| number)?|exhibit( no\.| number| description)|incorporated by reference", re.I
+)
+
+_FORM = re.compile(r"(10-[KQ]|[68]-K|20-F|S-[1348])(/A)?")
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: str
+    shown: str
+    place: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[list[Entry]]
+    sections: list[str]
+    stated: units.Stated
+    captions: list[str]  # from inside the grid: a long corner cell, a line of units
+
+
+def _all_percent(column: Column, found: dict[int, Figure], plain_rows: set[int]) -> bool:
+    """Statements print % in the header, or on the first row only, or on the first and the last."""
+    items = list(found.values())
+    if not items or any(item.currency for item in items):
+        return False
+    if units.says_percent(" ".join(column.lines)) or (items[0].percent and min(found) in plain_rows):
+        return True
+    alike = len({item.decimals for item in items}) == 1 and all(
+        abs(item.value(".")) < 100 for item in items[:-1]
+    )
+    return items[0].percent and items[-1].percent and alike
+
+
+def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Figure]]:
+    """For each column, its figures by row."""
+    figures = [
+        {i: item for i, cell in sorted(c.cells.items()) if (item := figure(cell.text))} for c in columns
+    ]
+    plain_rows = {index for found in figures for index, item in found.items() if not item.percent}
+    for column, found in zip(columns, figures, strict=True):
+        whole = _all_percent(column, found, plain_rows)
+        for index, item in found.items():
+            said = whole or units.says_percent(labels[index])
+            # Under "Margin %", 0.125 may be a fraction, and is left as it is.
+            fraction = abs(item.value(".")) < 1 and (column.cells[index].typed or item.decimals > 1)
+            if said and not (item.currency or item.measure or fraction):
+                found[index] = replace(item, percent=True)
+    return figures
+
+
+def _rows_in_cents(figures: list[dict[int, Figure]]) -> set[int]:
+    amounts = [(index, item) for found in figures for index, item in found.items() if not item.percent]
+    if 2 * sum(not item.decimals for _, item in amounts) < len(amounts):
+        return set()
+    others = {index for index, item in amounts if item.decimals != 2 or len(item.digits) > 6}
+    return {index for index, _ in amounts} - others
+
+
+def _entry(cell: Cell, found: Figure | None, mark: str, scale: str) -> tuple[str, Figure | None]:
+    if found is None:
+        return "" if is_nothing(cell.text) else cell.text, None
+    value = found.value("." if cell.typed else mark)
+    if found.scale:  # 1.2bn beside 900m becomes 1200
+        value, found = value.scaleb(_POWERS[found.scale] - _POWERS[scale]), replace(found, scale=scale)
+    return f"{value:f}{'%' * found.percent}", found
+
+
+def _header(column: Column, period: str) -> Entry:
+    shown = " ".join(column.lines)
+    text = " ".join(filter(None, map(plain_label, column.lines))).replace("- ", "-")
+    text = re.sub(rf"({MONTH} \d\d?) (?=\d{{4}}\b)", r"\1, ", text, flags=re.I)
+    return Entry(f"{period} {text}" if period and is_year(text) else text, shown)
+
+
+def _is_index(piece: Piece) -> bool:
+    """A table of contents or of exhibits: its numbers are names, not amounts."""
+    if (
+        not piece.header
+        and sum(bool(row and re.match(r"Item \d+[A-C]?\.", row[0].text)) for row in piece.body) > 3
+    ):
+        return True
+    if piece.grid.drawn and any(
+        len(row) > 3 and any(_FORM.fullmatch(cell.text) for cell in row) for row in piece.body
+    ):
+        return True  # a later page of the exhibits
+    rows = piece.grid.rows[:6] if piece.grid.spans else piece.header
+    return any(_INDEX.fullmatch(cell.text) for row in rows for cell in row)
+
+
+def has_new_title(piece: Piece, above: Table) -> bool:
+    """Whether the corner names another table, as where worksheets are printed one after the other."""
+    corner = [row[0].text for row in piece.header if row[0].left < piece.label_edge]
+    return bool(above.captions) and any(
+        len(text) > _LONGEST_CORNER and text not in above.captions for text in corner
+    )
+
+
+def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | None) -> Table | None:
+    """`caption` is what the text says of units. `above` is a table that this one directly follows."""
+    groups = {
+        index
+        for index, row in enumerate(piece.body)
+        if len(row) == 1 and not is_amount(row[0].text) and not is_nothing(row[0].text)
+    }
+    body = {index: row for index, row in enumerate(piece.body) if row and index not in groups}
+    label_columns, columns, corner_lines = arrange(piece, body)
+    if not columns or _is_index(piece):
+        return None
+    limits.check(len(body) * len(columns), limits.SPREAD, "cells, counting empty ones")
+    corner_lines = list(dict.fromkeys(corner_lines))
+    corner = " ".join(corner_lines)
+    table_units = units.stated(corner).otherwise(caption)
+    label_cells = {i: [column.cells[i] for column in label_columns if i in column.cells] for i in body}
+    labels = {index: " ".join(cell.text for cell in cells) for index, cells in label_cells.items()}
+    figures = _figures(columns, labels)
+    in_cents = _rows_in_cents(figures)
+    scales = {item.scale for column in figures for item in column.values() if item.scale}
+    scale = min(scales, key=_POWERS.__getitem__, default="")
+    currencies = [
+        next((item.currency for item in column.values() if item.currency), "") for column in figures
+    ]
+    headers = [_header(column, period_without_year(corner)) for column in columns]
+    if above and not piece.header and len(above.rows[0]) == len(headers) + 1:
+        headers = above.rows[0][1:]
+
+    captions = [line for line in corner_lines if len(line) > _LONGEST_CORNER or units.stated(line).scale]
+    corner = " ".join(line for line in corner_lines if len(line) <= _LONGEST_CORNER)
+    rows = [[Entry(plain_label(corner), corner), *headers]]
+    sections, tracker, number = [""], Sections(), piece.first_row
+    for index, row in enumerate(piece.body):
+        number += bool(row)
+        if not row:
+            tracker.blank()
+            continue
+        indent = row[0].left + row[0].indent
+        if index in groups:
+            if units.only_declares_units(row[0].text):
+                table_units = units.stated(row[0].text).otherwise(table_units)
+                captions.append(row[0].text)
+            else:
+                tracker.group(plain_label(row[0].text), indent if row[0].left < piece.label_edge else 0)
+            continue
+        amount = figures[0][index].value(mark) if index in figures[0] else None
+        label, section = tracker.row(plain_label(labels[index]), indent, amount)
+        label = label if label_columns else ""
+        where = f"{piece.grid.place}, row {number}, column"
+        first = label_cells[index][0].place if label_cells[index] else ""
+        entries = [Entry(label, labels[index], first or ("" if row[0].place else f"{where} 1"))]
+        for at, column in enumerate(columns):
+            if (cell := column.cells.get(index)) is None:
+                entries.append(Entry("", ""))
+                continue
+            value, found = _entry(cell, figures[at].get(index), mark, scale)
+            around = units.Context(
+                labels[index],
+                section,
+                headers[at].shown,
+                corner,
+                table_units,
+                currencies[at],
+                index in in_cents,
+            )
+            unit = units.unit(found, around) if found else ""
+            entries.append(Entry(value, cell.text, cell.place or f"{where} {at + 2}", unit))
+        rows.append(entries)
+        sections.append(section)
+    if not any(re.search(r"\d", entry.value) for row in rows[1:] for entry in row[1:]):
+        return None
+    return Table(rows, sections, table_units, captions)

@@ -1,0 +1,164 @@
+"""The unit of a cell, from what its label, its column and the table's caption say."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from finreason.documents.numerals import CURRENCY, SCALES, Figure, currency_in
+
+_WORD = r"(thousand|million|billion|trillion)s"
+_SCALE = re.compile(
+    rf"(?i:\b{_WORD}\b(?! of (?!dollars|euros|pounds|shares|u\.?s|canadian|yen))"
+    rf"|(?:\bin |\()(thousand|million|billion)\b)"
+    rf"|(?<![A-Za-z])(?:{CURRENCY}) ?(?i:(k|mm?|mn|mio|bn?|thousand|million|billion))\b"
+    r"|(?<![\d,.])(000)(?:['’]?s)?(?![\d,])"
+    r"|\((k|K|M|mm|MM|mn|bn|thous)\.?\)"
+    r"|\b([kmT])(?:EUR|USD|CHF|€)"
+)
+_SHARE_SCALE = re.compile(rf"\bshares?(?: amounts| data)?,? (?:which are )?(?:\w+ )?in {_WORD}", re.I)
+_NAMED_CURRENCY = re.compile(
+    rf"(?<![A-Za-z])[kmT]?(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros)\b)"
+)
+_PER_SHARE = re.compile(
+    r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|\$ / shares|(exercise|share|stock) price", re.I
+)
+_SHARES = re.compile(
+    r"(?<!per )\bshares\b(?! of \w+ (?:income|earnings))|\bshare count\b|\bdilutive\b"
+    r"|number of (RSUs|options)|^options (granted|outstanding|exercised)",
+    re.I,
+)
+_MONEY_FOR_SHARES = re.compile(r"value|cost|amount|proceeds|payment|paid|par\b|authorized|capital", re.I)
+_RATE = re.compile(r"\bper\b|\bprice\b(?! allocation)|\bratio\b|\baverage revenue\b", re.I)
+_UNSCALED = re.compile(
+    r"\b(employees|headcount|useful li(fe|ves)|in years|in days|days sales|number of stores)\b"
+    r"|\((years|days)\)",
+    re.I,
+)
+_COUNT = re.compile(
+    r"\b(number of|(?<!per )units|carloads|ton-miles|members|memberships|membership additions|subscribers)\b",
+    re.I,
+)
+_PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b", re.I)
+_DECLARATION = re.compile(
+    rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|{_WORD}"
+    rf"|{CURRENCY})[ ,;]*)++"
+    r"(?:except\b.*)?\)?",
+    re.I,
+)
+_EVERY_TABLE = re.compile(r"\b(tabular|all (dollar )?(amounts|figures)|unless otherwise)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What a caption, header or label says of units."""
+
+    scale: str = ""
+    currency: str = ""
+    share_scale: str | None = None  # None: shares are counted on the same scale as money
+
+    def otherwise(self, other: "Stated") -> "Stated":
+        shares = other.share_scale if self.share_scale is None and not self.scale else self.share_scale
+        return Stated(self.scale or other.scale, self.currency or other.currency, shares)
+
+
+@lru_cache(maxsize=4096)
+def stated(text: str) -> Stated:
+    text, share_scale = text[:1000], None
+    if shares := _SHARE_SCALE.search(text):
+        share_scale = shares[1].lower()
+        if not text[: shares.start()].endswith(" and ") or "except" in text[: shares.start()].lower():
+            text = text.replace(shares[0], "")
+    elif re.search(r"except\b.*(?<!per )(?<!per-)\bshares?\b", text, re.I):
+        share_scale = ""
+    scale = ""
+    if found := _SCALE.search(text):
+        word = next(group for group in found.groups() if group).lower()
+        scale = SCALES.get(word, "thousand")
+    currency = ""
+    if named := _NAMED_CURRENCY.search(text):
+        currency = {"dollars": "$", "euros": "€"}.get(named[0].lower()) or currency_in(named[0])
+    return Stated(scale, currency, share_scale)
+
+
+def only_declares_units(text: str) -> bool:
+    """ "(in thousands, except per share data)", and nothing else."""
+    return len(text) < 200 and bool(stated(text).scale) and _DECLARATION.fullmatch(text) is not None
+
+
+def declares_for_every_table(text: str) -> bool:
+    return len(text) < 300 and _EVERY_TABLE.search(text) is not None and bool(stated(text).scale)
+
+
+def says_percent(text: str) -> bool:
+    return _PERCENT.search(text) is not None and not re.search(r"\d ?%\)?$", text)
+
+
+@lru_cache(maxsize=4096)
+def _kind(text: str) -> str:
+    shares, per_share = _SHARES.search(text), _PER_SHARE.search(text)
+    if (
+        "(in shares)" in text
+        or (shares and (shares.end() == len(text) or not _MONEY_FOR_SHARES.search(text)))
+    ) and not (per_share and (per_share.start() < shares.start() if shares else False)):
+        return "shares"
+    # "Dividends declared ($1.34 per share)" is a total that mentions a rate.
+    if re.search(r"\d per\b|par value", text):
+        return ""
+    if per_share:
+        return "per share"
+    if _RATE.search(text):
+        return "rate"
+    return "unscaled" if _UNSCALED.search(text) else "count" if _COUNT.search(text) else ""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What stands around a figure."""
+
+    label: str
+    section: str
+    header: str
+    corner: str
+    table: Stated
+    column_currency: str  # of the first figure in its column that has one
+    cents: bool  # its row is in cents among rows of whole numbers, as prices and amounts per share are
+
+
+def _kind_of(found: Figure, around: Context) -> str:
+    header, section = _kind(around.header), _kind(around.section)
+    if header == "per share":
+        return header
+    if around.column_currency and header in ("shares", "count"):
+        header = ""
+    kind = _kind(around.label) or header
+    if not kind and (section in ("shares", "count") or (section == "per share" and found.decimals)):
+        kind = section
+    if not kind and (around.cents or (_kind(around.corner) == "rate" and not stated(around.corner).scale)):
+        kind = "rate"
+    return "" if found.currency and kind in ("shares", "count", "unscaled") else kind
+
+
+def unit(found: Figure, around: Context) -> str:
+    """Such as "$ million", "thousand", "$ per share", "%" or ""."""
+    if found.percent or found.measure:
+        return "%" * found.percent
+    near = stated(around.label).otherwise(stated(around.header)).otherwise(stated(around.section))
+    own, table = Stated(found.scale, found.currency).otherwise(near), around.table
+    currency = own.currency or table.currency or around.column_currency
+    match _kind_of(found, around):
+        case "per share" if not found.scale:
+            return f"{currency} per share".strip()
+        case "shares":
+            return (
+                near.share_scale
+                or own.scale
+                or (table.scale if table.share_scale is None else table.share_scale)
+            )
+        case "count":
+            return own.scale or table.scale
+        case "unscaled":
+            return own.scale
+        case "rate":
+            money = own.currency or (around.column_currency if found.decimals != 1 else "")
+            return f"{money} {own.scale}".strip() if "ratio" not in around.label.lower().split() else ""
+    return f"{currency} {own.scale or table.scale}".strip()

@@ -1,0 +1,135 @@
+"""APOLLO's consistency-based reinforcement learning, after supervised training.
+
+    loss = -(R - baseline) * log P(sampled program) - supervised_weight * log P(gold program)
+
+R is -2 for a program that does not execute, -1 for a wrong answer and +1 for the right one. The paper
+draws one sample and has no baseline and no supervised term: `samples: 1, supervised_weight: 0`. With
+more samples, each one's baseline is the mean reward of the others. A member that does not improve on
+held-out pages keeps its supervised weights.
+"""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from finreason.config import require
+from finreason.datasets.records import Record
+from finreason.files import copy_folder
+from finreason.models.decoding.choices import Choices
+from finreason.models.decoding.search import sample
+from finreason.models.decoding.spelling import spell
+from finreason.models.design import load_design
+from finreason.models.numpy.loading import load_scorers
+from finreason.models.torch.generator import Generator
+from finreason.models.torch.storage import load_generator
+from finreason.program import Result
+from finreason.training.ensemble import Job, train_members
+from finreason.training.examples import Lesson, lessons_of, result_of
+from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
+from finreason.training.objectives.holdout import Holdout
+from finreason.training.objectives.likelihood import log_likelihoods, offers
+from finreason.training.synthetic import Tutor
+from finreason.training.targets import in_usual_order, target_for, trace
+
+
+@dataclass(frozen=True)
+class ConsistencySettings:
+    loop: LoopSettings = field(
+        default_factory=lambda: LoopSettings(epochs=1, learning_rate=1e-4, keep="best")
+    )
+    records: int | None = None  # a random draw of this many of the real ones; None for all
+    samples: int = 4
+    supervised_weight: float = 0.2
+    synthetic: int = 2000  # generated questions, some unanswerable, so that declining is not unlearned
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.samples > 0, "samples must be positive")
+        require(self.loop.keep == "best", "loop.keep must be best, so that a worse model is never kept")
+
+
+def reward(result: Result | None, answer: Result | None) -> float:
+    return -2.0 if result is None else 1.0 if result == answer else -1.0
+
+
+def advantages(rewards: Sequence[float]) -> list[float]:
+    others = len(rewards) - 1
+    return [own - (sum(rewards) - own) / others if others else own for own in rewards]
+
+
+class ConsistencyObjective:
+    def __init__(self, job: Job, seed: int) -> None:
+        self.settings: ConsistencySettings = job.settings
+        self.seed = seed
+        retrievers = load_scorers(job.upstream[0])
+        rng, count = random.Random(seed), len(job.records)
+        lessons = lessons_of(rng.sample(job.records, min(self.settings.records or count, count)))
+        lessons += Tutor(lessons).lessons(self.settings.synthetic, rng, unanswerable=0.2)
+        self.examples = list(zip(lessons, offers(lessons, retrievers, job.design, gold=True), strict=True))
+        self.holdout = Holdout(lessons_of(job.holdout), retrievers, job.design)
+
+    def batches(self, epoch: int) -> list[list[tuple[Lesson, Choices]]]:
+        rng = random.Random(f"{self.seed} {epoch}")
+        return in_batches(self.examples, self.settings.loop.batch_size, lambda pair: len(pair[1].items), rng)
+
+    def loss(self, model: Generator, examples: Sequence[tuple[Lesson, Choices]]) -> Tensor:
+        model.eval()  # no dropout: the gradient must be that of the policy which drew the samples
+        settings, targets, weights = self.settings, [], []
+        drawn = sample(
+            model.pointer(), [choices for _, choices in examples], settings.samples, torch.initial_seed()
+        )
+        for (lesson, choices), hypotheses in zip(examples, drawn, strict=True):
+            answer = result_of(lesson.program, lesson)
+            rewards = [
+                reward(result_of(spell(h.prefix, choices), lesson), answer)
+                if lesson.program
+                else (-1.0 if h.prefix.steps else 1.0)
+                for h in hypotheses
+            ]
+            paths: dict[tuple[int, ...], float] = {}
+            for hypothesis, advantage in zip(hypotheses, advantages(rewards), strict=True):
+                paths[hypothesis.actions] = paths.get(hypothesis.actions, 0) + advantage / settings.samples
+            weighted = [
+                (trace(choices, [[a] for a in path]), weight) for path, weight in paths.items() if weight
+            ]
+            if settings.supervised_weight:
+                gold = target_for(choices, lesson.program and in_usual_order(lesson.program), lesson.facts)
+                weighted.append((gold, settings.supervised_weight))
+            targets += [target for target, _ in weighted if target]
+            weights += [weight for target, weight in weighted if target]
+        if not targets:
+            return model.fixed.sum() * 0
+        with torch.backends.cudnn.flags(enabled=False):  # its LSTM has no gradient in evaluation mode
+            likelihoods = log_likelihoods(model, targets)[0]
+        return -(likelihoods * likelihoods.new_tensor(weights)).sum() / len(examples)
+
+    def measure(self, model: Generator) -> dict[str, float]:
+        return self.holdout.measure(model)
+
+
+def _train(job: Job, member: int, run: Run) -> Generator:
+    model = load_generator(job.upstream[1], job.design, member)
+    fit(model, ConsistencyObjective(job, run.seed), job.settings.loop, run)
+    return model
+
+
+def train_consistency(
+    train: Sequence[Record],
+    holdout: Sequence[Record],
+    retriever: Path,
+    generator: Path,
+    settings: ConsistencySettings,
+    out: Path,
+    checkpoints: Path,
+    listener: Listener | None = None,
+) -> None:
+    """With `loop.epochs: 0` the supervised generator is passed on as it is."""
+    if not settings.loop.epochs:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        return copy_folder(generator, out)
+    job = Job("consistency", _train, load_design(generator), settings, train, holdout, (retriever, generator))
+    train_members(job, out, checkpoints, listener)

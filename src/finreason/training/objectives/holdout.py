@@ -1,0 +1,25 @@
+"""A generator's score on held-out pages while it trains. Earlier turns are given their labels."""
+
+from collections.abc import Sequence
+
+from finreason.answering.candidates import propose
+from finreason.models.design import Design
+from finreason.models.retrieval import FactScorer
+from finreason.models.torch.generator import Generator
+from finreason.program.grammar import DECLINE
+from finreason.training.examples import Lesson, result_of
+from finreason.training.objectives.likelihood import offers
+
+
+class Holdout:
+    def __init__(self, lessons: Sequence[Lesson], retrievers: Sequence[FactScorer], design: Design) -> None:
+        self.choices = offers(lessons, retrievers, design, gold=False)
+        self.answers = [result_of(lesson.program, lesson) for lesson in lessons]
+
+    def measure(self, model: Generator) -> dict[str, float]:
+        proposals = propose([model.pointer()], self.choices, 4, [(DECLINE,)] * len(self.choices))
+        right = [
+            bool(proposal.candidates) and proposal.candidates[0].result == answer
+            for proposal, answer in zip(proposals, self.answers, strict=True)
+        ]
+        return {"holdout_accuracy": sum(right) / len(right)} if right else {}

@@ -1,0 +1,151 @@
+import json
+from pathlib import Path
+
+import pytest
+from labelled import entry, write
+
+from finreason.cli import main
+from finreason.datasets.records import load_records
+from finreason.datasets.sample import sample_entries
+from finreason.errors import CheckFailed, InputError
+from finreason.files import read_json, sha256
+from finreason.ops.validation.suites import suite_path
+from finreason.pipeline.data import curriculum, fetch, validate
+
+GOOD = [entry(f"good {n}") for n in range(30)]
+PARAMS = {"fetch": {"source": "sample", "sample_pages": 30}, "curriculum": {"holdout_share": 0.2}}
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def check(capsys, *options, **files):
+    status = main(
+        ["validate", *(str(write(Path(f"{n}.json"), c)) for n, c in files.items()), *options, "--json"]
+    )
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_each_kind_of_bad_label_is_quarantined_with_its_reason(capsys):
+    bad = {
+        "it gives -94.0, not 94.0": entry("a", exe_ans=94),
+        "nor in the question: 681": entry("b", "subtract(681, 774)", -93),
+        "division by zero": entry("c", "divide(680, 0)"),
+        "there is no program": entry("d", None),
+        "bare number": entry("e", "680", 680),
+        "same id": GOOD[0],
+        "over 2,000": entry("f", question="why " * 600),
+        "list of rows": {**entry("g"), "table": "<img src=x> $5"},
+        "<img src=x>": entry("h", "table_sum(<img src=x> $5, none)"),
+    }
+    status, found = check(capsys, "--docs", "docs", labels=GOOD + list(bad.values()))
+    assert (status, found["ok"], found["records"], found["quarantined"]) == (1, False, 39, 9)
+    for reason in bad:
+        assert sum(reason in item["reasons"][0] for item in found["quarantine"]) == 1, reason
+    pages = "".join(path.read_text() for path in Path("docs").rglob("*.html"))
+    assert "division by zero" in pages
+    assert "<img src=x>" not in pages
+
+
+def test_agreeing_suspect_and_untidy_labels_pass(capsys):
+    ratio = ("subtract(680, 774), divide(#0, 774)", -0.12145)
+    untidy = {
+        **entry("untidy", "table_sum(tax, none)", None),
+        "table": [["", "a", "b"], ["tax", "(23)", "$1,200"]],
+    }
+    labels = [entry("agrees", *ratio, answer="12.1%"), entry("suspect", *ratio, answer="19%"), untidy]
+    status, found = check(capsys, labels=[*GOOD, *labels, entry("bad", exe_ans=1)])
+    assert (status, found["quarantined"], [item["id"] for item in found["suspects"]]) == (0, 1, ["suspect"])
+
+
+@pytest.mark.parametrize("content", ["", "[]", json.dumps([entry(exe_ans=1)])])
+def test_a_file_with_nothing_usable_fails_at_any_limit(content):
+    params = {"format_version": 1, "profile": "p", "profiles": {"p": {"validate": {"max_quarantined": 1}}}}
+    write(Path("params.yaml"), params)
+    Path("labels.json").write_text(content)
+    assert main(["validate", "labels.json"]) == 1
+
+
+def test_a_page_may_not_cross_splits_under_any_name(capsys):
+    retyped = [[cell.upper().replace("$ ", "") for cell in row] for row in entry()["table"]]
+    assert check(capsys, train=GOOD, latest=GOOD, dev=[entry(page="other")])[0] == 0
+    status, found = check(capsys, train=GOOD, test=[{**entry(), "filename": "renamed", "table": retyped}])
+    assert status == 1
+    assert "renamed (test, test.json)" in found["failures"][0]
+
+
+def test_a_projects_own_expectations_quarantine_records(capsys):
+    suite = read_json(suite_path("questions"))
+    short = {"type": "expect_column_values_to_be_between", "kwargs": {"column": "operations", "max_value": 1}}
+    write(Path("expectations/questions.json"), {**suite, "expectations": [*suite["expectations"], short]})
+    _, found = check(capsys, labels=[*GOOD, entry("long", "add(680, 774), add(#0, 12)", 1466)])
+    assert [item["id"] for item in found["quarantine"]] == ["long"]
+    short["kwargs"]["column"] = "typo"
+    write(Path("expectations/questions.json"), {**suite, "expectations": [short]})
+    assert check(capsys, labels=GOOD)[0] == 2
+
+
+def test_the_documented_example_passes(capsys):
+    manual = (Path(__file__).parents[3] / "docs/data.md").read_text(encoding="utf-8")
+    status, found = check(capsys, labels=json.loads(manual.split("```json")[1].partition("```")[0]))
+    assert (status, found["records"], found["suspects"]) == (0, 2, [])
+
+
+def spoil(path, index=0):
+    entries = read_json(Path(path))
+    entries[index]["qa"]["exe_ans"] = 0.123
+    write(Path(path), entries)
+    return entries[index]
+
+
+def test_from_raw_files_to_prepared_records():
+    fetch.run(PARAMS)
+    dropped, mended = spoil("data/raw/finqa/train.json"), spoil("data/raw/finqa/train.json", 1)
+    scored = spoil("data/raw/finqa/dev.json")
+    fix = {"id": mended["id"], "program": mended["qa"]["program"]}
+    write(Path("data/incoming/fixes/a.json"), {"format_version": 1, "fixes": [fix]})
+    write(Path("data/incoming/acme/q1.json"), sample_entries("acme", 20)[0])
+    write(
+        Path("data/incoming/corrections/all.json"),
+        [*sample_entries("own", 1)[0], *sample_entries("dev", 1)[0]],
+    )
+    Path("data/incoming/.gitignore").touch()
+    validate.run(PARAMS)
+    curriculum.run(PARAMS)
+
+    splits = {n: load_records(Path(f"data/prepared/{n}.jsonl")) for n in ("train", "holdout", "dev", "test")}
+    side = {
+        record.id: name for name, records in splits.items() for record in records if record.source == "finqa"
+    }
+    assert (dropped["id"] in side, mended["id"] in side, side[scored["id"]]) == (False, True, "dev")
+    pages = [{record.page.id for record in records} for records in splits.values()]
+    assert sum(map(len, pages)) == len(set().union(*pages))
+    assert {name for name in ("train", "dev", "test") if "acme" in {r.source for r in splits[name]}} == {
+        "train",
+        "dev",
+    }
+    assert all(r.stage and all(t.evidence for t in r.turns) for records in splits.values() for r in records)
+    assert read_json(Path("reports/validation.json"))["quarantined"] == 2 + 4
+    assert Path("reports/validation/index.html").exists()
+    assert len(list(Path("data/curriculum").glob("*_*.jsonl"))) == 9
+    assert "generated sample" in Path("reports/curriculum/profile.html").read_text()
+
+    before = sha256(Path("data/validated"))
+    write(Path("data/incoming/leak.json"), sample_entries("test", 1)[0])
+    with pytest.raises(CheckFailed, match=r"more than one split.*leak\.json"):
+        validate.run(PARAMS)
+    assert sha256(Path("data/validated")) == before
+
+
+def test_too_much_quarantine_stops_the_run():
+    fetch.run(PARAMS)
+    write(Path("data/incoming/acme.json"), [entry(), entry("bad", exe_ans=1)])
+    with pytest.raises(CheckFailed, match=r"acme\.json: the share of quarantined records.*\(0\.5\)"):
+        validate.run(PARAMS)
+    assert not Path("data/validated").exists()
+    assert json.loads(Path("reports/validation/quarantine.jsonl").read_text())["id"] == "bad"
+    Path("data/incoming/labels.csv").touch()
+    with pytest.raises(InputError, match="feedback import"):
+        validate.run(PARAMS)
