@@ -22,7 +22,7 @@ profiles:
     consistency:
       loop: {epochs: 1, learning_rate: 1.0e-4, keep: best, max_steps: 5}
       synthetic: 0
-    bundle: {judge: {width: 16, synthetic: 100}}
+    bundle: {reranker: {width: 16, synthetic: 100}}
     arithmodel:
       always: true
       data: {general: sample, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
@@ -75,7 +75,7 @@ profiles:
       reasked: 800
       synthetic: 700
     consistency: {loop: {epochs: 0, keep: best}}
-    bundle: {<<: *bundle, judge: {start: champion}, folds: 4}
+    bundle: {<<: *bundle, reranker: {start: champion}, folds: 4}
     arithmodel: *arithmodel
 
   # The most that a laptop can do.
@@ -95,7 +95,7 @@ profiles:
       retold: 1500
       members: 6
     consistency: *no_consistency
-    bundle: {<<: *bundle, judge: {members: 4}}
+    bundle: {<<: *bundle, reranker: {members: 4}}
     arithmodel: *arithmodel
 
   # A short run on the real data, to compare settings with. The ablation table is made from it.

@@ -30,7 +30,7 @@ from finreason.program.augment import Augmentation
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
 from finreason.training.objectives.generator import GeneratorSettings, train_generator
-from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.reranker import RerankerSettings
 from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 
@@ -43,7 +43,7 @@ class Variant:
     gold_facts: bool = False
 
 
-def variants(base: Variant, rl: ConsistencySettings, judge: JudgeSettings) -> dict[str, Variant]:
+def variants(base: Variant, rl: ConsistencySettings, reranker: RerankerSettings) -> dict[str, Variant]:
     def generator(**changes: object) -> Variant:
         return replace(base, generator=replace(base.generator, **changes))
 
@@ -77,7 +77,9 @@ def variants(base: Variant, rl: ConsistencySettings, judge: JudgeSettings) -> di
         "another seed": generator(seed=base.generator.seed + 1),
         "ensemble of 2 generators": generator(members=2),
         "ensemble of 2 retrievers": replace(base, retriever=replace(base.retriever, members=2)),
-        "judge": replace(base, bundle=replace(base.bundle, judge=replace(judge, members=judge.members or 1))),
+        "reranker": replace(
+            base, bundle=replace(base.bundle, reranker=replace(reranker, members=reranker.members or 1))
+        ),
         "facts ranked by use": replace(base, bundle=replace(base.bundle, rerank_facts=True)),
         "gold facts": replace(base, gold_facts=True),
     }
@@ -174,11 +176,11 @@ def main() -> None:
     base = Variant(
         replace(retriever, members=1, negatives="all"),
         replace(generator, members=1, augmentations=(), order="shuffled"),
-        replace(bundle, judge=JudgeSettings(members=0), rerank_facts=False, synthetic=0),
+        replace(bundle, reranker=RerankerSettings(members=0), rerank_facts=False, synthetic=0),
     )
     chosen = {
         title: v
-        for title, v in variants(base, rl, bundle.judge).items()
+        for title, v in variants(base, rl, bundle.reranker).items()
         if any(text in title for text in args.only)
     }
     if args.list:

@@ -108,7 +108,7 @@ def main():
     fresh = Language(
         language.settings, str(project.ARITH_BUNDLE / BASE) if source == TINY else source, language.device
     )
-    lessons = [e for name in ("frozen", "unfrozen", "mixed") for e in sets[name] if e.postfix][: args.tuning]
+    examples = [e for name in ("frozen", "unfrozen", "mixed") for e in sets[name] if e.postfix][: args.tuning]
     loop = project.settings_of(
         AdapterSettings, "arithmodel.adapters", project.read_profile(project.PARAMS)
     ).loop
@@ -116,11 +116,11 @@ def main():
         run = Run("without the module", Path(scratch, "run.pt"), "", 0, lambda *point: None)
         fit(
             Learned(fresh, Converter()),
-            WithoutModule(fresh, lessons, loop.batch_size),
+            WithoutModule(fresh, examples, loop.batch_size),
             replace(loop, epochs=1),
             run,
         )
-    unaided(f"fine-tuned on {len(lessons):,} without the module", fresh, CHAT, asked)
+    unaided(f"fine-tuned on {len(examples):,} without the module", fresh, CHAT, asked)
 
 
 if __name__ == "__main__":

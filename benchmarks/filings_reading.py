@@ -78,7 +78,7 @@ def table_figures(path: str) -> list[tuple[str, ...]]:
         for excerpt in read_report(path).excerpts
         for at, row in enumerate(excerpt.page.table)
         for column, value in enumerate(row)
-        if at and column and numerals.figure(value)
+        if at and column and numerals.numeral(value)
     ]
 
 

@@ -47,7 +47,7 @@ def numbers(data):
     numeric.cell_value(text)
     for number in numeric.find_numbers(text):
         assert numeric.literal_value(number.text) == number.value
-    if found := numerals.figure(text):
+    if found := numerals.numeral(text):
         assert math.isfinite(found.value(".")) and math.isfinite(found.value(","))
         assert found.scale or numeric.literal_value(numerals.plain_value(text)) is not None
 

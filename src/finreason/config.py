@@ -14,6 +14,7 @@ from finreason.errors import InputError
 from finreason.files import read_bytes
 
 T = TypeVar("T")
+_FORMER_NAMES = {"judge": "reranker"}  # keys that a released params.yaml may hold
 
 
 def home() -> Path:
@@ -43,6 +44,7 @@ def build(kind: type[T], values: Any, where: str) -> T:
     if not isinstance(values, dict):
         raise InputError(f"{where}: expected a mapping, found {values!r}")
     hints = typing.get_type_hints(kind)
+    values = {_FORMER_NAMES.get(key, key): value for key, value in values.items()}
     for key in values:
         if key not in hints:
             near = difflib.get_close_matches(str(key), hints, n=1)

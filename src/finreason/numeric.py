@@ -14,7 +14,7 @@ _IN_TEXT = re.compile(
     re.ASCII,
 )
 # What FinQA's conversion left of quotation marks and apostrophes: U+201C became "201c".
-MANGLED_QUOTE = re.compile(r"(?<![\d.,])(?:201[cd]|2019(?=s\b)|201[89](?=[a-z]))")
+CODE_POINT_QUOTE = re.compile(r"(?<![\d.,])(?:201[cd]|2019(?=s\b)|201[89](?=[a-z]))")
 PLAIN_SIGNS = str.maketrans("−×÷", "-*/")
 
 
@@ -47,7 +47,7 @@ def find_numbers(text: str) -> list[Number]:
     """Every number in a sentence or cell, once each."""
     found = []
     for match in _IN_TEXT.finditer(text):
-        if MANGLED_QUOTE.match(text, match.start("digits")):
+        if CODE_POINT_QUOTE.match(text, match.start("digits")):
             continue
         sign, percent = "-" * bool(match["sign"]), "%" * bool(match["percent"])
         literal = sign + match["digits"].replace(",", "") + percent

@@ -7,9 +7,9 @@ import shutil
 import pytest
 import torch
 from fastapi.testclient import TestClient
+from finreason.arith.data.instances import Example
 
 from finreason.arith import scoring
-from finreason.arith.data.examples import Example
 from finreason.arith.language import AUXILIARY, CHAT, Language, LanguageSettings
 from finreason.arith.model import BASE, ArthModel
 from finreason.arith.postfix import PIECES
@@ -77,8 +77,8 @@ def bundle(base, converter, tmp_path_factory):
     return save(model, base, folder / "bundle")
 
 
-def test_it_learns_its_lessons_and_answers_the_same_alone_and_in_a_batch(bundle):
-    model, questions = ArthModel.load(bundle), [lesson.instruction for lesson in LESSONS]
+def test_it_learns_its_examples_and_answers_the_same_alone_and_in_a_batch(bundle):
+    model, questions = ArthModel.load(bundle), [example.instruction for example in LESSONS]
     found = [(c.used_calculator, c.expression, c.answer, c.reply) for c in model.calc(questions)]
     assert found == [
         (True, "100 4 /", 25, "It is 25."),
@@ -87,7 +87,7 @@ def test_it_learns_its_lessons_and_answers_the_same_alone_and_in_a_batch(bundle)
         (False, None, None, "Here are some."),
     ]
     assert [model.calc([question])[0].reply for question in questions] == [row[3] for row in found]
-    results = scoring.evaluate(model, [lesson.as_record() for lesson in LESSONS])
+    results = scoring.evaluate(model, [example.as_record() for example in LESSONS])
     assert [result.right for result in results] == [True, True, False, True]
 
 
@@ -144,7 +144,7 @@ def test_bad_input_is_named(bundle, tmp_path, capsys):
         (["calc", "1 + 1", "--model", PACKAGED], "questions about reports"),
         (["calc", "1 + 1", "--model", damaged], "adapters.safetensors: missing, cut short"),
         (["calc", "1 + 1", "--model", newer], "needs a newer finreason"),
-        (["ask", "docs/example.csv", "What?", "--model", bundle], "finreason calc"),
+        (["ask", "docs/instance.csv", "What?", "--model", bundle], "finreason calc"),
     ]:
         assert main(list(map(str, words))) == 2
         assert message in capsys.readouterr().err
@@ -161,7 +161,7 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
             Example("symbolic", " " * n + "100 / 4", "", "100 4 /", "25").as_record() for n in range(1, 13)
         ]
         results = scoring.evaluate(ArthModel.load(folder), held_out)
-        return register(folder, Evidence([lesson.as_record() for lesson in LESSONS], held_out, results))
+        return register(folder, Evidence([example.as_record() for example in LESSONS], held_out, results))
 
     def command(*words):
         main([*words, "--json"])

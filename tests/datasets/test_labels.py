@@ -2,7 +2,7 @@ import pytest
 from labelled import TABLE, TEXT
 
 from finreason.datasets.benchmarks import read_dataset
-from finreason.datasets.benchmarks.finqa_text import unmangled
+from finreason.datasets.benchmarks.finqa_text import repaired
 from finreason.datasets.evidence import derive_evidence, missing_operands, with_evidence
 from finreason.datasets.labels import LabelProblems, label_problems
 from finreason.datasets.records import Record, Turn
@@ -67,9 +67,9 @@ def test_derived_evidence_agrees_with_the_labellers(real_data):
         ("Revenue 2014 was high", 1),
     ],
 )
-def test_mangled_punctuation_is_no_year(text, years):
-    assert unmangled(text).count("201") == years
-    assert len(unmangled(text)) == len(text)
+def test_punctuation_written_as_a_code_point_is_no_year(text, years):
+    assert repaired(text).count("201") == years
+    assert len(repaired(text)) == len(text)
 
 
 def test_an_operand_must_be_on_the_page_or_in_the_question():

@@ -1,6 +1,6 @@
 import pytest
 
-from finreason.documents.numerals import figure, plain_value
+from finreason.documents.numerals import numeral, plain_value
 from finreason.readers.wording import plain_label, sentences
 
 
@@ -42,7 +42,7 @@ def test_a_cell_reads_as_its_plain_value(text, value):
     "text", ["10-K", "S-3", "94-2404110", "2024-12-31", "1.2.3", "1,2,3", "3)", "5 years", "Q1"]
 )
 def test_names_and_dates_are_not_figures(text):
-    assert figure(text) is None
+    assert numeral(text) is None
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from finreason.evaluation import (
     coverage_curve,
     flat_metrics,
     interval,
-    judge,
     load_results,
     paired,
+    results_of,
     save_results,
     slices,
     summarise,
@@ -43,7 +43,9 @@ def test_recall_slices_and_whole_conversations_by_hand(tmp_path):
     )
     record = Record("r", "my source", Page("p"), turns, conversational=True, stage="easy")
     ranking = ("table_1", "table_2", "table_3", "text_9", "text_0")
-    found = judge([record], [[Answer("", None, "", text, 0.5, facts=ranking) for text in (None, "5", "7")]])
+    found = results_of(
+        [record], [[Answer("", None, "", text, 0.5, facts=ranking) for text in (None, "5", "7")]]
+    )
     flat = flat_metrics(summarise(found))
     expected = {
         "questions": 2,

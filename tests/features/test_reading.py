@@ -20,7 +20,7 @@ def test_both_styles_read_alike(ordinary, benchmark):
     assert split_words(ordinary) == split_words(benchmark)
 
 
-def test_mangled_punctuation_is_no_year():
+def test_punctuation_written_as_a_code_point_is_no_year():
     sentence = "the company 2019s 201cplan 201d 2014 adopted in 2013 2014 ended ."
     assert years_of(split_words(sentence)).count(2019) == 0
     assert years_of(split_words("debt 2014 see the note on 201cloans 201d in 2013 .")) == [2013]

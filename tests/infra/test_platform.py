@@ -29,7 +29,7 @@ from finreason.ops.runs import remote
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.loop import LoopSettings
 from finreason.training.objectives.generator import GeneratorSettings, train_generator
-from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.reranker import RerankerSettings
 from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 pytestmark = pytest.mark.slow
@@ -105,7 +105,7 @@ def register_untrained(folder, seed):
     retriever, generator, bundle, checkpoints = (folder / name for name in "rgbc")
     train_retriever(train, train, RetrieverSettings(**small), retriever, checkpoints)
     train_generator(train, train, retriever, GeneratorSettings(**small, members=1), generator, checkpoints)
-    settings = BundleSettings(beam=2, judge=JudgeSettings(members=0), synthetic=20)
+    settings = BundleSettings(beam=2, reranker=RerankerSettings(members=0), synthetic=20)
     assemble_bundle(train, train, retriever, generator, settings, {"sample": True}, bundle)
     return register(bundle, Evidence(train, dev, evaluate(Answerer.load(bundle), dev)))
 

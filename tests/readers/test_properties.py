@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from report_files import grid, html_table, pdf, pdf_rows, read, workbook
 
-from finreason.documents.numerals import figure, plain_value
+from finreason.documents.numerals import numeral, plain_value
 from finreason.errors import InputError
 
 EXAMPLES = int(os.environ.get("FINREASON_EXAMPLES", 60))
@@ -62,7 +62,7 @@ def test_a_figure_reads_back_however_it_is_written(value, marks, negative, note)
 @settings(seeded, max_examples=3 * EXAMPLES)
 @given(st.text("0123456789.,' -()$%e٣¹k", max_size=8))
 def test_whatever_is_taken_for_a_figure_has_a_value(text):
-    found = figure(text)
+    found = numeral(text)
     assert found is None or (found.value(".").is_finite() and found.value(",").is_finite())
 
 

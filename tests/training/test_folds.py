@@ -9,7 +9,7 @@ from finreason.training import folds
 from finreason.training.assemble import BundleSettings
 from finreason.training.objectives.consistency import ConsistencySettings
 from finreason.training.objectives.generator import GeneratorSettings
-from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.reranker import RerankerSettings
 from finreason.training.objectives.retriever import RetrieverSettings
 
 TRAIN, HOLDOUT = sample_records("train", 4), sample_records("dev", 3)
@@ -22,7 +22,7 @@ def test_each_own_page_is_answered_once_by_an_update_that_never_saw_it(tiny_bund
         RetrieverSettings(loop=loop(0), start=start),
         GeneratorSettings(loop=loop(1, max_steps=2), synthetic=0, reasked=5, start=start),
         ConsistencySettings(loop=loop(0, keep="best")),
-        BundleSettings(beam=2, judge=JudgeSettings(start=start), synthetic=10, folds=2),
+        BundleSettings(beam=2, reranker=RerankerSettings(start=start), synthetic=10, folds=2),
     )
 
     def watched(self, train, holdout, folder):

@@ -17,12 +17,12 @@ from finreason.models.torch.storage import load_generator
 from finreason.program import parse
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.ensemble import Job
-from finreason.training.examples import STAGES, Lesson
+from finreason.training.examples import STAGES, Example
 from finreason.training.objectives import consistency
 from finreason.training.objectives.generator import GeneratorSettings, SupervisedObjective, train_generator
 from finreason.training.objectives.likelihood import log_likelihoods
 from finreason.training.objectives.negatives import bm25, draw_negatives
-from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.reranker import RerankerSettings
 from finreason.training.targets import target_for, trace
 
 
@@ -37,7 +37,7 @@ def test_twenty_examples_are_learned_saved_and_reloaded(tiny_bundle, tmp_path):
     settings = GeneratorSettings(ENCODER, loop(40, batch_size=5), synthetic=0, members=1)
     parts = tiny_bundle / "retriever", tmp_path / "generator"
     train_generator(records, [], parts[0], settings, parts[1], tmp_path / "checkpoints")
-    packing = BundleSettings(judge=JudgeSettings(members=0), synthetic=0)
+    packing = BundleSettings(reranker=RerankerSettings(members=0), synthetic=0)
     assemble_bundle(records, records, *parts, packing, {}, tmp_path / "bundle")
     answers = Answerer.load(tmp_path / "bundle").predict(records)
     assert [turns[0].answer for turns in answers] == [record.turns[0].answer for record in records]
@@ -51,7 +51,7 @@ def test_the_reinforcement_loss_is_the_one_worked_out_by_hand(tiny_bundle, monke
     settings = consistency.ConsistencySettings(samples=3, supervised_weight=0.0, synthetic=0)
     objective = consistency.ConsistencyObjective(job_for(tiny_bundle, settings, [record]), 0)
     model = load_generator(tiny_bundle / "generator", load_design(tiny_bundle / "generator"), 0)
-    choices, drawn, likelihoods = objective.examples[0][1], [], []
+    choices, drawn, likelihoods = objective.instances[0][1], [], []
     for text in ("subtract(1200, 1000)", "add(1200, 1000)", "subtract(30, 30), divide(1000, #0)"):
         hypothesis = Hypothesis()
         for action in target_for(choices, parse(text)).actions.tolist():
@@ -65,11 +65,11 @@ def test_the_reinforcement_loss_is_the_one_worked_out_by_hand(tiny_bundle, monke
     monkeypatch.setattr(consistency, "sample", lambda *_: [drawn])
     # Rewards +1, -1 and -2, each less the mean of the other two.
     expected = -(2.5 * right - 0.5 * wrong - 2.0 * broken) / 3
-    assert objective.loss(model, objective.examples).item() == pytest.approx(expected, rel=1e-3)
+    assert objective.loss(model, objective.instances).item() == pytest.approx(expected, rel=1e-3)
 
     objective.settings = replace(settings, samples=1)  # the paper's form
     monkeypatch.setattr(consistency, "sample", lambda *_: [drawn[2:]])
-    assert objective.loss(model, objective.examples).item() == pytest.approx(2 * broken, rel=1e-3)
+    assert objective.loss(model, objective.instances).item() == pytest.approx(2 * broken, rel=1e-3)
 
 
 def test_reinforcement_that_does_harm_keeps_the_supervised_model(tiny_bundle, tmp_path):
@@ -87,7 +87,7 @@ def test_curriculum_order_goes_from_easy_to_hard_then_shuffles(tiny_bundle):
     records = [replace(record, stage=STAGES[i % 3]) for i, record in enumerate(sample_records("train", 6))]
     settings = GeneratorSettings(loop=loop(2, batch_size=4), synthetic=0, order="curriculum")
     objective = SupervisedObjective(job_for(tiny_bundle, settings, records), 0)
-    stage = {id(target): lesson.stage for lesson, _, target in objective.real}
+    stage = {id(target): example.stage for example, _, target in objective.real}
     first, second = (
         [stage[id(target)] for batch in objective.batches(e) for target in batch] for e in (0, 1)
     )
@@ -103,18 +103,18 @@ def test_augmented_programs_reach_the_batches(tiny_bundle):
 
 def test_each_kind_of_negative():
     page = Page("p", (), ("Rent was 5.", "Rent is paid monthly.", "Tax was 7.", "We thank our staff."))
-    lesson = Lesson(choices_for("What was rent?", page=page).query, parse("5"), (0,))
+    example = Example(choices_for("What was rent?", page=page).query, parse("5"), (0,))
 
     def drawn(kind, scores=()):
         return {
             fact
             for seed in range(30)
-            for fact in draw_negatives(lesson, kind, 1, random.Random(seed), scores)
+            for fact in draw_negatives(example, kind, 1, random.Random(seed), scores)
         }
 
     assert drawn("random") == drawn("all") == {1, 2, 3}
     assert drawn("number_aware") == {2}
-    assert drawn("bm25", bm25(lesson.query.question, page.sentences)) == {1}
+    assert drawn("bm25", bm25(example.query.question, page.sentences)) == {1}
     assert drawn("self_mined", [9, 0, 0, 1]) == {3}
 
 

@@ -15,7 +15,7 @@ from finreason.models.decoding.choices import Reading
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
 from finreason.training.objectives.generator import GeneratorSettings, train_generator
-from finreason.training.objectives.reranker import JudgeSettings
+from finreason.training.objectives.reranker import RerankerSettings
 from finreason.training.objectives.retriever import RetrieverSettings, train_retriever
 
 GPU = pytest.param(
@@ -67,7 +67,7 @@ def test_every_objective_trains_and_resumes_and_the_bundle_stands_alone(
             train(*data, *arguments, tmp_path / "checkpoints", stop_after_an_epoch)
         train(*data, *arguments, tmp_path / "checkpoints")
         assert "resuming from step" in capsys.readouterr().err
-    packing = BundleSettings(judge=JudgeSettings(synthetic=0), synthetic=0)
+    packing = BundleSettings(reranker=RerankerSettings(synthetic=0), synthetic=0)
     assemble_bundle(*data, retriever, tuned, packing, {}, tmp_path / "bundle")
     before = Answerer.load(tmp_path / "bundle").predict(data[1])
     shutil.rmtree(encoder.pretrained)

@@ -23,7 +23,7 @@ from finreason.features.items import Kind
 from finreason.features.query import Exchange, Query
 from finreason.models.bundle import APOLLO, read_manifest, verify
 from finreason.models.decoding.spelling import sources
-from finreason.models.reranker import Judge
+from finreason.models.reranker import Reranker
 from finreason.models.retrieval import best_first
 
 SHORTLIST = 8  # excerpts that the model reads for one question
@@ -60,8 +60,9 @@ class Answerer:
         manifest = read_manifest(folder, APOLLO)
         verify(folder, manifest)
         calibration = build(Calibration, manifest["calibration"], f"{folder / 'manifest.json'}: calibration")
-        judge = Judge.load(folder / "judge") if "judge/names.json" in manifest["files"] else None
-        engine = Engine(folder / "retriever", folder / "generator", manifest["beam"], judge)
+        engine = Engine(
+            folder / "retriever", folder / "generator", manifest["beam"], Reranker.of_bundle(folder)
+        )
         return cls(engine, calibration, manifest)
 
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:

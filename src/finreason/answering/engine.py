@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from finreason.answering.candidates import Proposal, propose
-from finreason.answering.reranking import HOPELESS, judged
+from finreason.answering.reranking import HOPELESS, reranked
 from finreason.datasets.records import Record
 from finreason.features.page_view import PageView
 from finreason.features.query import Exchange, Query
@@ -16,7 +16,7 @@ from finreason.models.decoding.choices import Reading, offer, select_facts
 from finreason.models.decoding.search import NEGLIGIBLE
 from finreason.models.design import load_design
 from finreason.models.numpy.loading import load_pointers, load_scorers
-from finreason.models.reranker import Judge
+from finreason.models.reranker import Reranker
 from finreason.models.retrieval import best_first, score_facts
 from finreason.program.grammar import LOOKUP
 
@@ -51,8 +51,8 @@ class Request:
 
 
 class Engine:
-    def __init__(self, retriever: Path, generator: Path, beam: int, judge: Judge | None = None) -> None:
-        self.design, self.beam, self.judge = load_design(generator), beam, judge
+    def __init__(self, retriever: Path, generator: Path, beam: int, reranker: Reranker | None = None) -> None:
+        self.design, self.beam, self.reranker = load_design(generator), beam, reranker
         self.retrievers = load_scorers(retriever, self.design.vocabulary)
         self.members = load_pointers(generator, self.design)
 
@@ -65,9 +65,11 @@ class Engine:
             shown = [fact for fact in facts if fact not in request.hidden]
             choices.append(offer(request.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
         banned = [() if request.allow_lookup else (LOOKUP,) for request in requests]
-        proposals = propose(self.members, choices, self.beam, banned, HOPELESS if self.judge else NEGLIGIBLE)
+        proposals = propose(
+            self.members, choices, self.beam, banned, HOPELESS if self.reranker else NEGLIGIBLE
+        )
         return [
-            Attempt(judged(proposal, self.judge) if self.judge else proposal, scores)
+            Attempt(reranked(proposal, self.reranker) if self.reranker else proposal, scores)
             for proposal, scores in zip(proposals, all_scores, strict=True)
         ]
 

@@ -6,21 +6,23 @@ import numpy as np
 
 from finreason.answering.candidates import Proposal
 from finreason.models.decoding.spelling import sources
-from finreason.models.reranker import SHORTLIST, Judge
-from finreason.models.reranker_features import Case
+from finreason.models.reranker import SHORTLIST, Reranker
+from finreason.models.reranker_features import ProgramFeatures
 
-HOPELESS = 0.01  # beside the likeliest program; a bundle with a judge searches no further
+HOPELESS = 0.01  # beside the likeliest program; a bundle with a reranker searches no further
 _CAPTION = 0.05  # of the best row's merit, for the sentence that introduces the table
 
 
-def judged(proposal: Proposal, judge: Judge) -> Proposal:
+def reranked(proposal: Proposal, reranker: Reranker) -> Proposal:
     """The contenders share their probability anew."""
     candidates = proposal.candidates
     contenders = [c for c in candidates[:SHORTLIST] if c.probability > HOPELESS * candidates[0].probability]
     if len(contenders) < 2:
         return proposal
-    case = Case(proposal.choices)
-    scores = judge.scores(case.cues(), [case.marks(c.prefix, c.result) for c in contenders]).astype(float)
+    describer = ProgramFeatures(proposal.choices)
+    scores = reranker.scores(
+        describer.cues(), [describer.features(c.prefix, c.result) for c in contenders]
+    ).astype(float)
     chances, factors = np.array([c.probability for c in contenders]), np.exp(scores - scores.max())
     factors *= chances.sum() / (chances @ factors)
     weighed = [

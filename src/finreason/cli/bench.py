@@ -14,7 +14,7 @@ from finreason.config import cores
 from finreason.datasets.benchmarks import read_dataset
 from finreason.datasets.fetch import data_folder
 from finreason.errors import InputError
-from finreason.evaluation import judge
+from finreason.evaluation import results_of
 from finreason.evaluation.baseline import baseline_seconds
 from finreason.ops import project, registry
 
@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> Outcome:
     started = time.perf_counter()
     answers = predict_on_all_cores(model.folder, records)
     count = sum(map(len, answers))
-    rate, results = count / (time.perf_counter() - started), judge(records, answers)
+    rate, results = count / (time.perf_counter() - started), results_of(records, answers)
     accuracy = sum(result.right for result in results) / len(results) if results else None
     times = _commands(model.folder)
     data = {

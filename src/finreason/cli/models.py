@@ -9,7 +9,7 @@ from finreason.cli.output import Outcome
 from finreason.errors import InputError
 from finreason.ops import registry
 from finreason.ops.promotion import moves
-from finreason.ops.promotion.verdict import Verdict, judge, read_settings
+from finreason.ops.promotion.verdict import Verdict, read_settings, run_gate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +102,7 @@ def _compare(args: argparse.Namespace) -> Outcome:
     other = registry.get(args.against or challenger.family + registry.CHAMPION)
     if challenger.number == other.number:
         raise InputError(f"both are version {other.number}; name another to compare it with")
-    verdict = judge(challenger, other, read_settings())
+    verdict = run_gate(challenger, other, read_settings())
     return Outcome(verdict.to_dict(), _explain(verdict), verdict.passed)
 
 
@@ -137,10 +137,10 @@ def _history(args: argparse.Namespace) -> Outcome:
     ]
     text = (
         _table([["when", "who", "action", "champion", "why"], *rows])
-        if moves
+        if history
         else "There has been no champion."
     )
-    return Outcome({"moves": [asdict(move) for move in moves]}, text)
+    return Outcome({"moves": [asdict(move) for move in history]}, text)
 
 
 def _reproduce(args: argparse.Namespace) -> Outcome:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from finreason.datasets.benchmarks.finqa_text import unmangled
+from finreason.datasets.benchmarks.finqa_text import repaired
 from finreason.datasets.records import Record
 from finreason.documents.page import Page
 from finreason.errors import ProgramError
@@ -117,7 +117,7 @@ def _index(page: Page) -> _Index:
         words[fact := f"table_{number}"] = header | content_words(" ".join(row))
         for column, cell in enumerate(row):
             note(fact, cell, 0.0 if number and column else _LABEL)
-    for number, sentence in enumerate(map(unmangled, page.sentences)):
+    for number, sentence in enumerate(map(repaired, page.sentences)):
         words[fact := f"text_{number}"] = content_words(sentence)
         note(fact, sentence, _SENTENCE)
     counts = Counter(word for found in words.values() for word in found)

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from finreason.datasets.benchmarks.finqa_text import unmangled
+from finreason.datasets.benchmarks.finqa_text import repaired
 from finreason.datasets.evidence import content_words
 from finreason.documents.page import Page
 from finreason.numeric import find_numbers, is_year
@@ -208,7 +208,7 @@ def _operands(page: Page, questions: Sequence[str]) -> list[_Operand]:
                 operands.append(
                     _Operand(number.text, number.value, (f"row {r}", f"column {c}"), match(row[0], around))
                 )
-    for s, sentence in enumerate([*map(unmangled, page.sentences), *questions]):
+    for s, sentence in enumerate([*map(repaired, page.sentences), *questions]):
         for number in find_numbers(sentence):
             if not is_year(number.text):
                 label = " ".join(sentence[: number.start].split()[-6:] + sentence[number.end :].split()[:4])

@@ -41,7 +41,7 @@ _COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class Numeral:
     digits: str  # with the points and commas of the file
     negative: bool = False
     exponent: int = 0
@@ -83,7 +83,7 @@ def currency_in(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _parse(text: str) -> Figure | None:
+def _parse(text: str) -> Numeral | None:
     match = _FIGURE.fullmatch(text.removeprefix("'"))
     if not match or _YEAR_AND_UNIT.fullmatch(text):
         return None
@@ -94,7 +94,7 @@ def _parse(text: str) -> Figure | None:
     word = re.search("[a-z]+", _CURRENCY.sub("", match["after"]).lower())
     if word and word[0] in ("years", "yrs") and digits.isdigit():  # "5 years" heads a column
         return None
-    return Figure(
+    return Numeral(
         digits,
         negative=re.search(f"[({_MINUS}]", signs) is not None,
         exponent=int(match["exponent"][1:]) if match["exponent"] else 0,
@@ -106,7 +106,7 @@ def _parse(text: str) -> Figure | None:
     )
 
 
-def figure(text: str) -> Figure | None:
+def numeral(text: str) -> Numeral | None:
     return _parse(text) if len(text) <= 40 else None
 
 
@@ -116,24 +116,24 @@ def is_nothing(text: str) -> bool:
 
 
 def is_amount(text: str) -> bool:
-    found = figure(text)
+    found = numeral(text)
     return found is not None and not found.year
 
 
 def is_year(text: str) -> bool:
-    found = figure(text)
+    found = numeral(text)
     return found is not None and found.year
 
 
 def plain_value(text: str) -> str:
     """One cell by itself, where the decimal mark is a point: "$(1,250)" is "-1250" and "—" is ""."""
-    found = figure(text.strip())
+    found = numeral(text.strip())
     if found is None or found.scale:
         return "" if is_nothing(text.strip()) else text
     return f"{found.value('.'):f}{'%' * found.percent}"
 
 
-def decimal_mark(figures: Iterable[Figure], semicolons: bool) -> tuple[str, Figure | None]:
+def decimal_mark(figures: Iterable[Numeral], semicolons: bool) -> tuple[str, Numeral | None]:
     """The file's decimal mark, and an example if it had to be assumed.
 
     Figures such as 12.5 or 1.234,5 settle it. Without any, it is a point, except in a file separated by

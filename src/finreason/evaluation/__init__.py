@@ -2,7 +2,7 @@
 
 from finreason.evaluation.calibration import calibration_error, coverage_curve
 from finreason.evaluation.resampling import Paired, interval, paired
-from finreason.evaluation.results import Result, evaluate, judge, load_results, save_results
+from finreason.evaluation.results import Result, evaluate, load_results, results_of, save_results
 from finreason.evaluation.summary import flat_metrics, slices, summarise
 
 __all__ = [
@@ -13,9 +13,9 @@ __all__ = [
     "evaluate",
     "flat_metrics",
     "interval",
-    "judge",
     "load_results",
     "paired",
+    "results_of",
     "save_results",
     "slices",
     "summarise",

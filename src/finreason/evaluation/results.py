@@ -44,10 +44,10 @@ class Result:
 def evaluate(answerer: Predictor, records: Sequence[Record], gold_facts: bool = False) -> list[Result]:
     """Answer from retrieved facts and the model's own earlier answers, unless `gold_facts` is set."""
     require_labels(records, "evaluation data")
-    return judge(records, answerer.predict(records, gold_facts=gold_facts))
+    return results_of(records, answerer.predict(records, gold_facts=gold_facts))
 
 
-def judge(records: Sequence[Record], answers: Sequence[Sequence[Answer]]) -> list[Result]:
+def results_of(records: Sequence[Record], answers: Sequence[Sequence[Answer]]) -> list[Result]:
     results = []
     for record, replies in zip(records, answers, strict=True):
         for index, (turn, reply) in enumerate(zip(record.turns, replies, strict=True)):

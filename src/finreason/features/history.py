@@ -10,8 +10,14 @@ from finreason.program import OPERATORS
 from finreason.program.grammar import ACTION_OF
 
 _AGES = 4  # the fourth stands for all older turns
-_ROLES = 7  # the answer, a left operand, a right operand, an operand at all; its row, column or year
-HISTORY_FEATURES = _AGES * _ROLES + MAX_AGE + len(OPERATORS) + 1
+_ROLE_NAMES = ("answer", "left", "right", "operand", "same_row", "same_column", "same_year")
+_ROLES = len(_ROLE_NAMES)
+HISTORY_FEATURES = (
+    *(f"{role}_{age + 1}_turns_ago" for age in range(_AGES) for role in _ROLE_NAMES),
+    *(f"result_{age + 1}_turns_ago" for age in range(MAX_AGE)),
+    *(f"result_of_{name}" for name in OPERATORS),
+    "follow_up",
+)
 
 
 def conversation_items(query: Query) -> Group:
@@ -39,7 +45,7 @@ def conversation_items(query: Query) -> Group:
 
 def history_features(query: Query, items: list[Item], links: np.ndarray, ages: np.ndarray) -> np.ndarray:
     """Items are matched to earlier operands by value. Also sets `Link.OWN` in `links`."""
-    features = np.zeros((len(items), HISTORY_FEATURES), np.float16)
+    features = np.zeros((len(items), len(HISTORY_FEATURES)), np.float16)
     if not query.recent:
         return features
     view = query.view

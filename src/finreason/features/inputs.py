@@ -14,27 +14,29 @@ from finreason.features.query import Query
 from finreason.features.vocabulary import Vocabulary
 from finreason.features.words import Word, loose, years_of
 
-_OVERLAPS = np.array(
-    [
-        Link.LABEL | Link.BEFORE,
-        Link.HEADER | Link.AFTER,
-        Link.CAPTION | Link.SENTENCE,
-        Link.SECTION,
-        Link.PHRASE,
-        Link.LOOSE,
-        Link.PAIR,
-        Link.WIDE_PAIR,
-        Link.LABEL | Link.HEADER | Link.BEFORE | Link.AFTER | Link.YEAR | Link.LOOSE,
-    ],
-    np.uint16,
-)
+_NEARBY = Link.LABEL | Link.HEADER | Link.BEFORE | Link.AFTER | Link.YEAR | Link.LOOSE
+_OVERLAP_LINKS = {
+    "label": Link.LABEL | Link.BEFORE,
+    "header": Link.HEADER | Link.AFTER,
+    "caption": Link.CAPTION | Link.SENTENCE,
+    **{kind.lower(): Link[kind] for kind in ("SECTION", "PHRASE", "LOOSE", "PAIR", "WIDE_PAIR")},
+    "close": _NEARBY,
+}
+_OVERLAPS = np.array(list(_OVERLAP_LINKS.values()), np.uint16)
 _WORD_MATCHES = np.array(
     [Link.LABEL, Link.HEADER, Link.CAPTION | Link.SECTION, Link.SENTENCE, Link.LOOSE, Link.YEAR, Link.VALUE],
     np.uint16,
 )
 _CLOSE = np.uint16(_OVERLAPS[-1])
-ITEM_FEATURES = len(TRAITS) + 4 * len(_OVERLAPS) + 4 + 8 + HISTORY_FEATURES
-CLOSE_OVERLAP = len(TRAITS) + len(_OVERLAPS) - 1  # the feature that says best how well an item matches
+# The columns of `Inputs.features`. A bundle stores its weights under these names.
+ITEM_FEATURES = (
+    *TRAITS,
+    *(f"{of}_{name}_overlap" for of in ("own", "earlier", "telling", "relative") for name in _OVERLAP_LINKS),
+    *("label_share_named", "header_share_named", "label_all_named", "header_all_named"),
+    *(f"year_{how}" for how in "asked last first before between after unasked asked_earlier".split()),
+    *HISTORY_FEATURES,
+)
+CLOSE_OVERLAP = ITEM_FEATURES.index("own_close_overlap")  # says best how well an item matches
 WORD_FEATURES = len(_WORD_MATCHES) + 9
 STREAM_FEATURES = 4
 MAX_LABEL_WORDS = 24

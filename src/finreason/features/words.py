@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from finreason.datasets.benchmarks.finqa_text import MONTHS, unmangled
-from finreason.numeric import MANGLED_QUOTE, find_numbers, is_year
+from finreason.datasets.benchmarks.finqa_text import MONTHS, repaired
+from finreason.numeric import CODE_POINT_QUOTE, find_numbers, is_year
 
 STOPWORDS = frozenset(
     (
@@ -103,12 +103,12 @@ def _plain(text: str) -> tuple[Word, ...]:
 
 def split_words(text: str) -> list[Word]:
     if text.endswith(" ."):  # a sentence as FinQA writes them
-        text = unmangled(text)
+        text = repaired(text)
     text = text.lower().replace("\\n", " ")
     for pattern, replacement in _PERIODS if "fy" in text or _PERIOD_HINT.search(text) else ():
         text = pattern.sub(replacement, text)
     if "201" in text:
-        text = MANGLED_QUOTE.sub(" ", text)
+        text = CODE_POINT_QUOTE.sub(" ", text)
     words: list[Word] = []
     position = 0
     for number in find_numbers(text):

@@ -1,8 +1,8 @@
-"""A bundle: retriever, generator, judge, calibration and lineage, promoted and rolled back together.
+"""A bundle: retriever, generator, reranker, calibration and lineage, promoted and rolled back together.
 
     manifest.json           format version, fingerprint, each file's SHA-256, calibration, lineage
     retriever/, generator/  design.json, member-<n>.safetensors, and encoder/ for a pretrained one
-    judge/                  names.json and weights.safetensors, where there is a judge
+    reranker/               names.json and weights.safetensors, where there is a reranker
 
 The manifest's `kind` says where a bundle holds another model: ArthModel, or a prompted language model.
 This module does not import torch.
@@ -16,7 +16,7 @@ from typing import Any
 from finreason.errors import InputError
 from finreason.files import read_json, sha256, write_json
 
-FORMAT_VERSION = 2  # 1 had neither judge/ nor `rerank_facts`, and is read as it is
+FORMAT_VERSION = 3  # models/legacy reads the older ones
 PACKAGED = Path(__file__).parent.parent / "packaged"
 APOLLO, ARITHMODEL, PROMPTED = "apollo", "arithmodel", "prompted"
 _NEEDED = {

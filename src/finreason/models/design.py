@@ -3,9 +3,16 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
 from finreason.config import build, require
+from finreason.errors import InputError
+from finreason.features.inputs import ITEM_FEATURES
 from finreason.features.vocabulary import Vocabulary
 from finreason.files import read_json, write_json
+from finreason.models import legacy
 from finreason.models.decoding.choices import Reading
 
 HEADS = 4
@@ -36,15 +43,35 @@ class Design:
     members: int
     vocabulary: Vocabulary
     reading: Reading | None = None  # a generator's
+    item_features: tuple[str, ...] = ITEM_FEATURES  # those that its weights were trained on
 
 
 def save_design(folder: Path, design: Design) -> None:
-    write_json(folder / "design.json", asdict(design))
+    write_json(folder / "design.json", asdict(design) | {"item_features": ITEM_FEATURES})
 
 
 def load_design(folder: Path) -> Design:
-    return build(Design, read_json(folder / "design.json"), str(folder / "design.json"))
+    return build(Design, legacy.design(read_json(folder / "design.json")), str(folder / "design.json"))
 
 
 def member_file(folder: Path, member: int) -> Path:
     return folder / f"member-{member}.safetensors"
+
+
+def read_weights(path: Path) -> dict[str, np.ndarray]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path}: these weights cannot be loaded: {error}") from error
+
+
+def member_weights(folder: Path, design: Design, member: int) -> dict[str, np.ndarray]:
+    """Lined up by name with today's features. One that the member never saw counts for nothing."""
+    weights, known = read_weights(member_file(folder, member)), design.item_features
+    if lost := sorted(set(known) - set(ITEM_FEATURES)):
+        raise InputError(f"{folder / 'design.json'}: the feature {lost[0]} needs a newer finreason")
+    if (stored := weights.get("encoder.describe.weight")) is not None:
+        columns = [known.index(name) if name in known else -1 for name in ITEM_FEATURES]
+        columns += range(len(known), stored.shape[1])
+        weights["encoder.describe.weight"] = np.pad(stored, ((0, 0), (0, 1))).take(columns, 1)
+    return weights

@@ -1,7 +1,7 @@
-"""What the judge is told: cues about the question, and marks about one finished program.
+"""What the reranker is told: cues about the question, and features about one finished program.
 
-A bundle stores its judge's weights by these strings, so a string never changes its meaning. One that a
-judge has not seen counts for nothing.
+A bundle stores its reranker's weights by these strings, so a string never changes its meaning. One that a
+reranker has not seen counts for nothing.
 """
 
 import math
@@ -12,6 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from finreason.features.inputs import ITEM_FEATURES
 from finreason.features.items import Item, Kind, Link
 from finreason.features.words import Word, scale_of
 from finreason.models.decoding.choices import Choices
@@ -46,10 +47,10 @@ def _place(a: Item, b: Item) -> str:
 
 @cache
 def _trait(place: int, index: int) -> str:
-    return f"pick {place} trait {index}"
+    return f"pick {place} trait {ITEM_FEATURES[index]}"
 
 
-class Case:
+class ProgramFeatures:
     """One query, with what the descriptions of all its programs share."""
 
     def __init__(self, choices: Choices) -> None:
@@ -97,7 +98,7 @@ class Case:
 
     def _pick(self, place: int, index: int) -> list[str]:
         item, overlap = self.choices.items[index], self.overlaps[index]
-        marks = [
+        features = [
             f"kind {item.kind}",
             f"overlap {item.kind} {bisect(_SHARES, overlap)}",
             f"behind {bisect(_SHARES, max(self.overlaps) - overlap)}",
@@ -105,13 +106,15 @@ class Case:
         ]
         if len(telling := np.flatnonzero(self.named[index] & self.telling)):
             before = [word.form for word in self.words[: telling[0]] if word.form != "the"]
-            marks.append(f"after {before[-1] if before else '^'}")
-            marks.append(
+            features.append(f"after {before[-1] if before else '^'}")
+            features.append(
                 f"first {not (self.on_page & self.telling & (self.weights > 0.05))[: telling[0]].any()}"
             )
-        marks += [f"near {word.form}" for word in self._around(item)]
+        features += [f"near {word.form}" for word in self._around(item)]
         traits = np.flatnonzero(self.choices.inputs.features[index] == 1).tolist()
-        return [f"pick {place} {mark}" for mark in marks] + [_trait(place, trait) for trait in traits]
+        return [f"pick {place} {feature}" for feature in features] + [
+            _trait(place, trait) for trait in traits
+        ]
 
     def _pair(self, place: int, op: str, left: int, right: int) -> list[str]:
         a, b = self.choices.items[left], self.choices.items[right]
@@ -123,7 +126,7 @@ class Case:
             else list(map(bool, only))
         )
         years = _within(2, a.year - b.year) if a.year and b.year else ""
-        marks = [
+        features = [
             f"place {_place(a, b)}",
             f"order {order}",
             f"years {years}",
@@ -132,7 +135,7 @@ class Case:
             f"scales {a.scale - b.scale if min(a.scale, b.scale) >= 0 else ''}",
             f"percents {a.literal.endswith('%')} {b.literal.endswith('%')}",
         ]
-        return [f"pair {place} {way}{mark}" for mark in marks for way in ("", f"{op} ")]
+        return [f"pair {place} {way}{feature}" for feature in features for way in ("", f"{op} ")]
 
     def _fit(self, *picks: int) -> list[str]:
         """How much of the question the operands name together, and how much they leave to other items."""
@@ -153,7 +156,7 @@ class Case:
         key = (describe.__name__, *arguments)
         return self._known.get(key) or self._known.setdefault(key, describe(*arguments))
 
-    def marks(self, prefix: Prefix, result: Result) -> list[str]:
+    def features(self, prefix: Prefix, result: Result) -> list[str]:
         query, names = self.choices.query, [_OPERATIONS[op] for op, _, _ in prefix.steps]
         shape = " ".join(
             f"{_OPERATIONS[op]}({self._operand(left)},{self._operand(right)})"
@@ -161,7 +164,7 @@ class Case:
         )
         options = list(map(self.choices.option, prefix.picks))
         picks = list(dict.fromkeys(option.item for option in options if option.item >= 0))
-        marks = [
+        features = [
             f"shape {shape}",
             f"operations {' '.join(names)}",
             f"last {names[-1]}",
@@ -172,10 +175,10 @@ class Case:
         ]
         if isinstance(result, float) and prefix.steps[-1][0] != LOOKUP:
             earlier = (exchange.result for exchange in query.recent if isinstance(exchange.result, float))
-            marks.append(f"on page {round(abs(result), 6) in query.view.value_counts}")
-            marks.append(f"repeats {any(math.isclose(one, result, rel_tol=1e-4) for one in earlier)}")
+            features.append(f"on page {round(abs(result), 6) in query.view.value_counts}")
+            features.append(f"repeats {any(math.isclose(one, result, rel_tol=1e-4) for one in earlier)}")
         for place, index in enumerate(picks[:3]):
-            marks += self._once(self._pick, place, index)
+            features += self._once(self._pick, place, index)
         for place, pair in enumerate(pairwise(picks[:3])):
-            marks += self._once(self._pair, place, names[0], *pair)
-        return marks
+            features += self._once(self._pair, place, names[0], *pair)
+        return features

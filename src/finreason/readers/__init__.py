@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from finreason.documents.numerals import decimal_mark, figure, is_year
+from finreason.documents.numerals import decimal_mark, is_year, numeral
 from finreason.documents.report import Excerpt, Report
 from finreason.errors import InputError
 from finreason.readers import limits
@@ -94,7 +94,7 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
     _check_size([cell.text for cell in cells], [b.text for b in blocks if isinstance(b, Paragraph)])
     mark, assumed = decimal_mark(
-        filter(None, (figure(c.text) for c in cells if not c.typed)), separator == ";"
+        filter(None, (numeral(c.text) for c in cells if not c.typed)), separator == ";"
     )
     if assumed:
         notes.append(

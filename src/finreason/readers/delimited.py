@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from finreason.documents.numerals import figure, is_amount
+from finreason.documents.numerals import is_amount, numeral
 from finreason.errors import InputError
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Row, tidy
@@ -36,7 +36,7 @@ def find_separator(text: str) -> tuple[str, float]:
     for separator in _SEPARATORS:
         rows = [fields for _, fields in islice(_records(text[:100_000], separator), _SAMPLE) if any(fields)]
         split = [
-            fields for fields in rows if len(fields) > 1 and any(figure(tidy(field)) for field in fields)
+            fields for fields in rows if len(fields) > 1 and any(numeral(tidy(field)) for field in fields)
         ]
         shares[separator] = len(split) / max(len(rows), 1)
     best = max(shares.values())
@@ -86,7 +86,7 @@ def _indent(line: str) -> float:
 
 def _refuse_split_figure(line: int, fields: list[str], width: int) -> None:
     for first, second in pairwise(fields):
-        if re.search(r"\d$", first) and re.match(r"\d{3}\b", second) and figure(f"{first.strip()},{second}"):
+        if re.search(r"\d$", first) and re.match(r"\d{3}\b", second) and numeral(f"{first.strip()},{second}"):
             raise InputError(
                 f"line {line}: {len(fields)} fields under a header of {width}; "
                 f'if {first},{second} is one figure, put it in quotes: "{first},{second}"'

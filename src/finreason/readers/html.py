@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, figure
+from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, numeral
 from finreason.errors import InputError
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row, tidy
@@ -195,7 +195,7 @@ class _Reader:
             left = cell.right
         if row:  # a label that spans rows labels each of them
             row += [
-                cell for cell in above if cell.text and not ((item := figure(cell.text)) and not item.year)
+                cell for cell in above if cell.text and not ((item := numeral(cell.text)) and not item.year)
             ]
         return sorted(row, key=lambda cell: cell.left)
 

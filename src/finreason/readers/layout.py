@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from finreason.documents.numerals import figure, is_amount, is_nothing
+from finreason.documents.numerals import is_amount, is_nothing, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row
 from finreason.readers.tables import units
@@ -42,10 +42,10 @@ def _values(line: Line) -> Row:
     """The figures of a line that looks like a table's row."""
     limits.check(len(line.cells), limits.COLUMNS, f"columns in {line.place}")
     cells = glue(line.cells)
-    values = [cell for cell in cells[1:] if figure(cell.text) or is_nothing(cell.text)]
+    values = [cell for cell in cells[1:] if numeral(cell.text) or is_nothing(cell.text)]
     if not any(is_amount(cell.text) or is_nothing(cell.text) for cell in values):
         return []
-    words = [len(cell.text) for cell in cells[1:] if not (figure(cell.text) or is_nothing(cell.text))]
+    words = [len(cell.text) for cell in cells[1:] if not (numeral(cell.text) or is_nothing(cell.text))]
     brief = sum(words) < 25 * len(values) or (len(cells) > 3 and max(words) <= 40)
     return values if brief and (values[-1] is cells[-1] or len(values) > 1 or sum(words) < 12) else []
 

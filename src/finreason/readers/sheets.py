@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import date, timedelta
 
-from finreason.documents.numerals import figure, is_amount, is_nothing
+from finreason.documents.numerals import is_amount, is_nothing, numeral
 from finreason.readers.blocks import Cell, Grid, Row
 from finreason.readers.wording import names_period
 
@@ -82,5 +82,5 @@ def _all_amounts(rows: list[Row], left: float) -> bool:
 
 
 def _title_first(row: Row, front: float) -> Row:
-    alone = len(row) == 1 and row[0].left == front + 1 and not figure(row[0].text)
+    alone = len(row) == 1 and row[0].left == front + 1 and not numeral(row[0].text)
     return [replace(row[0], left=front)] if alone else row

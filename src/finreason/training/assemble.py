@@ -1,4 +1,4 @@
-"""Giving a trained retriever and generator a judge, calibrating all three, and packing them as a bundle."""
+"""Giving a retriever and generator a reranker, calibrating all three, and packing them as a bundle."""
 
 import random
 from collections.abc import Sequence
@@ -17,9 +17,9 @@ from finreason.features.query import Query
 from finreason.files import copy_folder, replacing
 from finreason.models.bundle import write_manifest
 from finreason.program import Result
-from finreason.training.examples import lessons_of, result_of
-from finreason.training.objectives.reranker import JudgeSettings, train_judge
-from finreason.training.synthetic import Tutor
+from finreason.training.examples import examples_of, result_of
+from finreason.training.objectives.reranker import RerankerSettings, train_reranker
+from finreason.training.synthetic import QuestionGenerator
 
 Signals = dict[str, float]
 
@@ -27,7 +27,7 @@ Signals = dict[str, float]
 @dataclass(frozen=True)
 class BundleSettings:
     beam: int = 8
-    judge: JudgeSettings = field(default_factory=JudgeSettings)
+    reranker: RerankerSettings = field(default_factory=RerankerSettings)
     rerank_facts: bool = True  # an answer's facts are ranked by their use in its likely programs too
     coverage: float = 0.8  # the share of held-out first questions that are answered rather than declined
     unanswerable_share: float = 0.1  # expected among the questions that users ask
@@ -70,18 +70,20 @@ def calibrate(engine: Engine, holdout: Sequence[Record], settings: BundleSetting
     ]
     if not real:
         raise InputError("there are no held-out questions to calibrate on; hold out a larger share of pages")
-    rng, lessons = random.Random(0), lessons_of(holdout)
+    rng, examples = random.Random(0), examples_of(holdout)
     made = [
-        lesson for lesson in Tutor(lessons).lessons(settings.synthetic, rng, 0.5) if not lesson.query.history
+        example
+        for example in QuestionGenerator(examples).examples(settings.synthetic, rng, 0.5)
+        if not example.query.history
     ]
-    attempts = engine.attempt([Request(lesson.query, hidden=lesson.hidden) for lesson in made])
+    attempts = engine.attempt([Request(example.query, hidden=example.hidden) for example in made])
     generated = [
-        marked(a, result_of(lesson.program, lesson))
-        for lesson, a in zip(made, attempts, strict=True)
-        if lesson.program
+        marked(a, result_of(example.program, example))
+        for example, a in zip(made, attempts, strict=True)
+        if example.program
     ]
-    refusals = [attempt for lesson, attempt in zip(made, attempts, strict=True) if not lesson.program]
-    firsts = [lesson.query for lesson in lessons if not lesson.query.history]
+    refusals = [attempt for example, attempt in zip(made, attempts, strict=True) if not example.program]
+    firsts = [example.query for example in examples if not example.query.history]
     swapped = zip(firsts, rng.sample(firsts, len(firsts)), strict=True)
     refusals += engine.attempt(
         [Request(Query(other.view, own.question)) for own, other in swapped if other.view is not own.view]
@@ -118,12 +120,12 @@ def assemble_bundle(
 ) -> None:
     engine = Engine(retriever, generator, settings.beam)
     members, engine.members = engine.members, engine.members[:1]  # one is enough to supply wrong programs
-    engine.judge, engine.members = train_judge(engine, train, settings.judge), members
+    engine.reranker, engine.members = train_reranker(engine, train, settings.reranker), members
     calibration = asdict(calibrate(engine, holdout, settings))
     with replacing(out) as draft:
         copy_folder(retriever, draft / "retriever")
         copy_folder(generator, draft / "generator")
-        if engine.judge:
-            engine.judge.save(draft / "judge")
+        if engine.reranker:
+            engine.reranker.save(draft / "reranker")
         decoding = {"beam": settings.beam, "rerank_facts": settings.rerank_facts, "calibration": calibration}
         write_manifest(draft, decoding, lineage)

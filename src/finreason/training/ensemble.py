@@ -1,6 +1,5 @@
 """Training the members of an ensemble: side by side on CPU cores, or in turn under torchrun."""
 
-import gc
 import hashlib
 import json
 import os
@@ -27,7 +26,7 @@ from finreason.errors import FinreasonError, InputError
 from finreason.files import replacing, sha256
 from finreason.models.design import Design, save_design
 from finreason.models.torch.storage import save_member
-from finreason.training.loop import Listener, LoopSettings, Run
+from finreason.training.loop import Listener, LoopSettings, Run, seeded
 
 _REPORT = "finreason-report "  # marks a worker's own lines on its standard output
 
@@ -92,9 +91,7 @@ class _Task:
     out: Path
     checkpoints: Path
     fingerprint: str
-    one_thread: (
-        bool  # a compact model gains little from a second, and its result then depends on no core count
-    )
+    one_thread: bool
 
     @property
     def checkpoint(self) -> Path:
@@ -104,18 +101,8 @@ class _Task:
         seed = self.job.settings.seed * 1000 + self.member
         name = f"{self.job.name} {self.member + 1}" if self.job.design.members > 1 else self.job.name
         run = Run(name, self.checkpoint, self.fingerprint, seed, lambda *point: report(self.member, *point))
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1 if self.one_thread else threads)
-        torch.set_flush_denormal(True)
-        collecting = gc.get_threshold()
-        gc.set_threshold(200_000, 20, 100)  # the examples are millions of small objects, with no cycles
-        try:
-            torch.manual_seed(seed)
+        with seeded(seed, self.one_thread):
             model = self.job.train(self.job, self.member, run)
-        finally:
-            torch.set_num_threads(threads)
-            torch.set_flush_denormal(False)
-            gc.set_threshold(*collecting)
         if saves:
             save_member(self.out, self.member, model)
 

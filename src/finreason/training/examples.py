@@ -1,4 +1,4 @@
-"""A lesson is one labelled query. Every objective starts from lessons."""
+"""An example is one labelled query. Every objective starts from examples."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from finreason.program import Program, Result, execute, parse
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     query: Query
     program: Program | None  # None: the page cannot answer the question
     facts: tuple[int, ...] = ()  # that the program draws on
@@ -22,10 +22,10 @@ class Lesson:
     hidden: tuple[int, ...] = ()  # facts that are withheld, to make the question unanswerable
 
 
-def lessons_of(records: Iterable[Record]) -> list[Lesson]:
+def examples_of(records: Iterable[Record]) -> list[Example]:
     """One for each labelled turn, with the labelled turns before it as its history."""
     views: dict[Page, PageView] = {}
-    lessons = []
+    examples = []
     for record in records:
         view = views.get(record.page) or views.setdefault(record.page, PageView(record.page))
         history: tuple[Exchange, ...] = ()
@@ -36,18 +36,18 @@ def lessons_of(records: Iterable[Record]) -> list[Lesson]:
                 program = None
             if program:
                 stage = STAGES.index(record.stage or STAGES[0])
-                lessons.append(
-                    Lesson(
+                examples.append(
+                    Example(
                         Query(view, turn.question, history), program, view.find_facts(turn.evidence), stage
                     )
                 )
             history += (Exchange.of(turn.question, program, view),)
-    return lessons
+    return examples
 
 
-def result_of(program: Program | None, lesson: Lesson) -> Result | None:
+def result_of(program: Program | None, example: Example) -> Result | None:
     try:
-        return execute(program, lesson.query.view.page.table, allow_bare=True) if program else None
+        return execute(program, example.query.view.page.table, allow_bare=True) if program else None
     except ProgramError:
         return None
 

@@ -28,7 +28,7 @@ class Recipe:
     bundle: BundleSettings
 
     def starts(self) -> list[str]:
-        folders = filter(None, (self.retriever.start, self.generator.start, self.bundle.judge.start))
+        folders = filter(None, (self.retriever.start, self.generator.start, self.bundle.reranker.start))
         return sorted({read_manifest(Path(folder))["fingerprint"] for folder in folders})
 
     def train(self, train: Sequence[Record], holdout: Sequence[Record], folder: Path) -> Path:

@@ -1,11 +1,13 @@
 """The one training loop: seeded, resumable, on any device, in one process or under torchrun."""
 
+import gc
 import math
 import pickle
 import random
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
@@ -17,6 +19,7 @@ from tqdm import tqdm
 from finreason.config import require
 from finreason.errors import InputError
 from finreason.files import replacing
+from finreason.models.torch.storage import best_device
 from finreason.training.muon import Muon
 
 T = TypeVar("T")
@@ -50,7 +53,7 @@ class LoopSettings:
 
     def pick_device(self) -> torch.device:
         if self.device == "auto":
-            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+            return best_device()
         try:
             return torch.empty(0, device=self.device).device
         except (AssertionError, RuntimeError) as error:
@@ -73,10 +76,26 @@ class Run:
     """Where a run keeps its checkpoint, and the digest of everything that it depends on."""
 
     name: str
-    checkpoint: Path
-    fingerprint: str
-    seed: int
-    listener: Listener
+    checkpoint: Path | None = None  # None for a run too short to be worth resuming
+    fingerprint: str = ""
+    seed: int = 0
+    listener: Listener = lambda step, metrics: None
+
+
+@contextmanager
+def seeded(seed: int, one_thread: bool = True) -> Iterator[None]:
+    """A small model gains little from a second thread, and with one its result depends on no core count."""
+    threads, collecting = torch.get_num_threads(), gc.get_threshold()
+    torch.set_num_threads(1 if one_thread else threads)
+    torch.set_flush_denormal(True)
+    gc.set_threshold(200_000, 20, 100)  # the examples are millions of small objects, with no cycles
+    torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+        gc.set_threshold(*collecting)
 
 
 def in_batches(
@@ -113,7 +132,7 @@ def _optimizers(model: nn.Module, settings: LoopSettings) -> list[torch.optim.Op
 
 
 def _restore(run: Run) -> dict[str, Any] | None:
-    if not run.checkpoint.exists():
+    if not (run.checkpoint and run.checkpoint.exists()):
         return None
     try:
         saved = torch.load(run.checkpoint, map_location="cpu", weights_only=True)
@@ -184,7 +203,7 @@ def fit(model: nn.Module, objective: Objective, settings: LoopSettings, run: Run
         run.listener(*progress["curve"][-1])
 
     def save() -> None:
-        if rank == 0:
+        if rank == 0 and run.checkpoint:
             state: dict[str, Any] = {"model": live, "average": average, "best": best}
             state["optimizers"] = [optimizer.state_dict() for optimizer in optimizers]
             with replacing(run.checkpoint) as draft, draft.open("wb") as stream:

@@ -19,7 +19,7 @@ from finreason.models.bundle import PROMPTED, write_manifest
 from finreason.models.llm import Caller, Endpoint, Prompt, inputs_of, program_in
 from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import FactScorer, best_first, score_facts
-from finreason.training.examples import Lesson, lessons_of, result_of
+from finreason.training.examples import Example, examples_of, result_of
 
 
 @dataclass(frozen=True)
@@ -32,49 +32,51 @@ class PromptSettings:
         require(min(self.demonstrations, self.attempts, self.holdout) > 0, "every count must be positive")
 
 
-def _draw(records: Sequence[Record], count: int) -> list[Lesson]:
+def _draw(records: Sequence[Record], count: int) -> list[Example]:
     rng = random.Random(0)
-    lessons = lessons_of(rng.sample(list(records), min(count, len(records))))
-    return rng.sample(lessons, min(count, len(lessons)))
+    examples = examples_of(rng.sample(list(records), min(count, len(records))))
+    return rng.sample(examples, min(count, len(examples)))
 
 
 def _shown(
-    lessons: list[Lesson], retrievers: Sequence[FactScorer], count: int, gold: bool
+    examples: list[Example], retrievers: Sequence[FactScorer], count: int, gold: bool
 ) -> list[dict[str, str]]:
     """With `gold`, for demonstrations only, missing gold facts displace the worst."""
     shown = []
-    for lesson, scores in zip(
-        lessons, score_facts(retrievers, [each.query for each in lessons]), strict=True
+    for example, scores in zip(
+        examples, score_facts(retrievers, [each.query for each in examples]), strict=True
     ):
-        ranked = [*(lesson.facts if gold else ()), *best_first(scores)]
-        shown.append(inputs_of(lesson.query, list(dict.fromkeys(ranked))[:count]))
+        ranked = [*(example.facts if gold else ()), *best_first(scores)]
+        shown.append(inputs_of(example.query, list(dict.fromkeys(ranked))[:count]))
     return shown
 
 
-def _right(text: str, lesson: Lesson) -> bool:
-    program = program_in(text, lesson.query)
-    return program is not None and result_of(program, lesson) == result_of(lesson.program, lesson)
+def _right(text: str, example: Example) -> bool:
+    program = program_in(text, example.query)
+    return program is not None and result_of(program, example) == result_of(example.program, example)
 
 
 def _bootstrap(
-    caller: Caller, prompt: Prompt, lessons: list[Lesson], shown: list[dict[str, str]], count: int
+    caller: Caller, prompt: Prompt, examples: list[Example], shown: list[dict[str, str]], count: int
 ) -> tuple[dict[str, str], ...]:
-    def metric(example: Any, prediction: Any, trace: Any = None) -> bool:
-        return _right(prediction.program, lessons[example.number])
+    def metric(instance: Any, prediction: Any, trace: Any = None) -> bool:
+        return _right(prediction.program, examples[instance.number])
 
-    examples = [
-        caller.dspy.Example(**inputs, program=str(lesson.program), number=number).with_inputs(*inputs)
-        for number, (lesson, inputs) in enumerate(zip(lessons, shown, strict=True))
+    instances = [
+        caller.dspy.Example(**inputs, program=str(example.program), number=number).with_inputs(*inputs)
+        for number, (example, inputs) in enumerate(zip(examples, shown, strict=True))
     ]
     optimiser = caller.dspy.BootstrapFewShot(
-        metric, max_bootstrapped_demos=count, max_labeled_demos=0, max_errors=len(examples) + 1
+        metric, max_bootstrapped_demos=count, max_labeled_demos=0, max_errors=len(instances) + 1
     )
     with caller.context():
         compiled = optimiser.compile(
-            caller.module(Prompt()), teacher=caller.module(prompt), trainset=examples
+            caller.module(Prompt()), teacher=caller.module(prompt), trainset=instances
         )
     solved = {demo.question for demo in compiled.demos}
-    chosen = [*compiled.demos, *(example for example in examples if example.question not in solved)][:count]
+    chosen = [*compiled.demos, *(instance for instance in instances if instance.question not in solved)][
+        :count
+    ]
     return tuple({name: str(demo[name]) for name in ("facts", "question", "program")} for demo in chosen)
 
 
@@ -95,14 +97,14 @@ def optimise_prompt(
 
     def accuracy(candidate: Prompt) -> float:
         pairs = zip(asked, held, strict=True)
-        return sum(_right(caller.write(candidate, inputs), lesson) for inputs, lesson in pairs) / len(held)
+        return sum(_right(caller.write(candidate, inputs), example) for inputs, example in pairs) / len(held)
 
     prompt, best = Prompt(), accuracy(Prompt())
     print(f"With no demonstrations: {best:.1%} of {len(held)} held-out questions")
     for stage in STAGES:
-        if lessons := _draw([record for record in train if record.stage == stage], settings.attempts):
-            shown = _shown(lessons, retrievers, endpoint.facts, gold=True)
-            added = _bootstrap(caller, prompt, lessons, shown, settings.demonstrations)
+        if examples := _draw([record for record in train if record.stage == stage], settings.attempts):
+            shown = _shown(examples, retrievers, endpoint.facts, gold=True)
+            added = _bootstrap(caller, prompt, examples, shown, settings.demonstrations)
             longer = replace(prompt, demonstrations=prompt.demonstrations + added)
             score = accuracy(longer)
             print(

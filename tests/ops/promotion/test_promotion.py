@@ -186,15 +186,15 @@ def test_of_two_promotions_at_once_each_faces_the_champion_it_replaces(add, scri
     moves.promote_unopposed(first)
     both_judged, best_done, judged = threading.Barrier(2, timeout=120), threading.Event(), []
 
-    def judge(challenger, champion, settings):
-        made = verdict.judge(challenger, champion, settings)
+    def run_gate(challenger, champion, settings):
+        made = verdict.run_gate(challenger, champion, settings)
         judged.append((challenger.number, champion.number, made.passed))
         if champion.number == first.number:
             both_judged.wait()
             assert challenger is best or best_done.wait(120)
         return made
 
-    monkeypatch.setattr(moves, "judge", judge)
+    monkeypatch.setattr(moves, "run_gate", run_gate)
     with ThreadPoolExecutor(2) as pool:
         slower, quicker = (pool.submit(moves.promote, version, GateSettings()) for version in (good, best))
         assert quicker.result().passed
@@ -217,9 +217,9 @@ def test_a_page_that_either_has_trained_on_or_a_slow_answer_is_refused(add, scri
     renamed = replace(DEV[0], page=replace(DEV[0].page, id="another name"))
     clean, leaky, better = add(0.1), add(0.5, train=[*TRAIN, renamed]), add(0.9)
     for challenger, champion in ((leaky, clean), (better, leaky)):
-        made = verdict.judge(challenger, champion, GateSettings())
+        made = verdict.run_gate(challenger, champion, GateSettings())
         assert not made.passed and "Version 2 was trained on 1 of the gate's pages" in made.summary
-    slow = verdict.judge(better, clean, GateSettings(max_latency_ms=5))
+    slow = verdict.run_gate(better, clean, GateSettings(max_latency_ms=5))
     assert [check.name for check in slow.checks if not check.passed] == ["latency"]
 
 
@@ -234,7 +234,7 @@ def test_folds_count_only_on_pages_that_the_champion_and_their_start_never_saw(
     def judged(starts):
         folds = Folds(known + new, scripted(known + new, 1.0), starts)
         challenger = add(0.5, train=TRAIN + known + new, dev=DEV + held, folds=folds)
-        return verdict.judge(challenger, champion, GateSettings())
+        return verdict.run_gate(challenger, champion, GateSettings())
 
     counted = judged([read_json(tiny_bundle / "manifest.json")["fingerprint"]])
     assert counted.passed and "new source acme with its folds +" in counted.summary

@@ -9,8 +9,8 @@ from finreason.documents.page import Page
 from finreason.features.page_view import PageView
 from finreason.numeric import find_numbers
 from finreason.program import execute, parse
-from finreason.training.examples import lessons_of
-from finreason.training.synthetic import Tutor
+from finreason.training.examples import examples_of
+from finreason.training.synthetic import QuestionGenerator
 from finreason.training.synthetic.dialogue import Dialogue
 from finreason.training.synthetic.formulas import asked, growth, minus, rescaled
 from finreason.training.synthetic.questions import Asker
@@ -37,16 +37,16 @@ def figures_of(sheet):
     }
 
 
-def test_generated_lessons_are_seeded_and_stand_on_their_pages():
-    tutor = Tutor(lessons_of(sample_records("train", 20)))
-    lessons, again = (tutor.lessons(1500, random.Random(1), unanswerable=0.2) for _ in range(2))
-    assert [lesson.query.question for lesson in lessons] == [lesson.query.question for lesson in again]
-    assert 250 <= sum(lesson.program is None for lesson in lessons) <= 300
-    for lesson in filter(lambda lesson: lesson.program, lessons):
-        facts = " ".join(map(lesson.query.view.fact_text, lesson.facts))
+def test_generated_examples_are_seeded_and_stand_on_their_pages():
+    generated = QuestionGenerator(examples_of(sample_records("train", 20)))
+    examples, again = (generated.examples(1500, random.Random(1), unanswerable=0.2) for _ in range(2))
+    assert [example.query.question for example in examples] == [example.query.question for example in again]
+    assert 250 <= sum(example.program is None for example in examples) <= 300
+    for example in filter(lambda example: example.program, examples):
+        facts = " ".join(map(example.query.view.fact_text, example.facts))
         stated = {round(abs(number.value), 5) for number in find_numbers(facts)}
-        assert {abs(execute(parse(text), allow_bare=True)) for text in lesson.program.literals()} <= stated
-        assert not set("{}|<") & set(lesson.query.question)
+        assert {abs(execute(parse(text), allow_bare=True)) for text in example.program.literals()} <= stated
+        assert not set("{}|<") & set(example.query.question)
 
 
 def test_a_formula_works_a_repeated_part_out_once():
@@ -125,10 +125,12 @@ def test_a_retold_conversation_ends_in_its_label_and_builds_on_its_own_turns():
     turn = Turn(
         "what was the percentage change in bikes from 2020 to 2021?", program, 0.5, evidence=("table_1",)
     )
-    tutor = Tutor(lessons_of([Record("r", "finqa", Page("p", TABLE), (turn,))]))
+    generated = QuestionGenerator(examples_of([Record("r", "finqa", Page("p", TABLE), (turn,))]))
     for seed in range(8):
-        *earlier, last = tutor.retellings(10, random.Random(seed))
+        *earlier, last = generated.retellings(10, random.Random(seed))
         assert str(last.program) == program
-        assert [exchange.program for exchange in last.query.history] == [lesson.program for lesson in earlier]
+        assert [exchange.program for exchange in last.query.history] == [
+            example.program for example in earlier
+        ]
         assert 10.0 in [exchange.result for exchange in last.query.history]
-    assert not tutor.retellings(0, random.Random(0))
+    assert not generated.retellings(0, random.Random(0))

@@ -4,16 +4,16 @@ import pytest
 
 from finreason.datasets.records import Record, Turn
 from finreason.documents.page import Page
-from finreason.training.examples import lessons_of
-from finreason.training.synthetic import Tutor
+from finreason.training.examples import examples_of
+from finreason.training.synthetic import QuestionGenerator
 
 OWN = Page("own", (("", "2019", "2018"), ("Rent", "30", "20"), ("Margin", "5%", "4%")))
 TWO = Page("two", (("", "2008", "2009"), ("freight", "7", "9")))
 THREE = Page("three", (("", "2012", "2011", "2010"), ("wages", "3", "2", "1")))
 
 
-def lessons(page, question, program):
-    return lessons_of([Record("r", "own", page, (Turn(question, program, evidence=("table_1",)),))])
+def examples(page, question, program):
+    return examples_of([Record("r", "own", page, (Turn(question, program, evidence=("table_1",)),))])
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,9 @@ def lessons(page, question, program):
     ],
 )
 def test_a_label_is_asked_of_other_tables_that_fit(question, program, expected):
-    tutor = Tutor(lessons(TWO, "?", "7") + lessons(THREE, "?", "3"))
-    made = tutor.transplants(lessons(OWN, question, program), 20, random.Random(0))
-    assert {(lesson.query.question, str(lesson.program)) for lesson in made} == expected
+    generated = QuestionGenerator(examples(TWO, "?", "7") + examples(THREE, "?", "3"))
+    made = generated.transplants(examples(OWN, question, program), 20, random.Random(0))
+    assert {(example.query.question, str(example.program)) for example in made} == expected
 
 
 REGIONS = Page(
@@ -60,5 +60,5 @@ REGIONS = Page(
     ],
 )
 def test_a_label_is_asked_of_the_other_lines_of_its_own_table(question, program, expected):
-    made = Tutor.reaskings(lessons(REGIONS, question, program), 20, random.Random(0))
-    assert {(lesson.query.question, str(lesson.program)) for lesson in made} == expected
+    made = QuestionGenerator.reaskings(examples(REGIONS, question, program), 20, random.Random(0))
+    assert {(example.query.question, str(example.program)) for example in made} == expected

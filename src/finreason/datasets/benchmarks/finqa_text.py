@@ -2,7 +2,7 @@
 
 import re
 
-from finreason.numeric import MANGLED_QUOTE, is_year
+from finreason.numeric import CODE_POINT_QUOTE, is_year
 
 _DASH = re.compile(r"(?<![\w.,/-])201[34](?![\d/%-]|[.,]\d)")
 MONTHS = "january february march april may june july august september october november december".split()
@@ -15,7 +15,7 @@ _BEFORE_A_YEAR = frozenset([*MONTHS, *f"{_WORDS_BEFORE_A_YEAR} , . ( ) : ;".spli
 _AFTER_A_YEAR = frozenset(("and", "compared", "versus", "vs", "to", "through", ",", ".", ")", ";"))
 
 
-def unmangled(text: str) -> str:
+def repaired(text: str) -> str:
     """The text with those marks blanked out, so that they are not read as years. Offsets are kept.
 
     `2013` and `2014` are dashes unless the words beside them call for a year. Text with any capital
@@ -33,4 +33,4 @@ def unmangled(text: str) -> str:
         listed = any(map(is_year, before[-1:] + after)) or not after or after[0] in _AFTER_A_YEAR
         return match[0] if dated or listed else "-   "
 
-    return _DASH.sub(dash_or_year, MANGLED_QUOTE.sub("'   ", text))
+    return _DASH.sub(dash_or_year, CODE_POINT_QUOTE.sub("'   ", text))

@@ -6,15 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
-from finreason.errors import InputError
 from finreason.features.inputs import Inputs, featurize
 from finreason.features.query import Query
 from finreason.features.vocabulary import Vocabulary
 from finreason.models.batch import batches_of, collate
-from finreason.models.design import Design, load_design, member_file
+from finreason.models.design import Design, load_design, member_weights
 from finreason.models.numpy.encoder import CompactEncoder
 from finreason.models.numpy.layers import Weights
 from finreason.models.numpy.pointer import Pointer
@@ -41,13 +38,8 @@ class CompactScorer:
 
 def _members(folder: Path, design: Design) -> list[Weights]:
     np.empty(30 << 20, np.uint8)  # having freed so large a block, glibc reuses memory that it would map anew
-    members = []
-    for path in (member_file(folder, member) for member in range(design.members)):
-        try:
-            members.append(Weights({name: w.astype(np.float32, "F") for name, w in load_file(path).items()}))
-        except (OSError, SafetensorError) as error:
-            raise InputError(f"{path}: these weights cannot be loaded: {error}") from error
-    return members
+    members = (member_weights(folder, design, member) for member in range(design.members))
+    return [Weights({name: w.astype(np.float32, "F") for name, w in one.items()}) for one in members]
 
 
 def load_scorers(folder: Path, vocabulary: Vocabulary | None = None) -> Sequence[FactScorer]:

@@ -107,7 +107,7 @@ class Encoder(nn.Module):
         self.text = text
         self.dropout = Dropout(settings.dropout)
         self.route = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in Link)
-        self.describe = nn.Linear(ITEM_FEATURES + 3 * settings.word_width, width)
+        self.describe = nn.Linear(len(ITEM_FEATURES) + 3 * settings.word_width, width)
         self.attend = nn.Linear(width, 2)
         self.summarise = nn.Linear(2 * width, width)
         self.gate = nn.Linear(width, 2 * width)

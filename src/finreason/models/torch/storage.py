@@ -1,17 +1,19 @@
 """The torch modules of an ensemble, to and from a folder of safetensors."""
 
 from pathlib import Path
+from typing import TypeVar
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import nn
 
 from finreason.errors import InputError
-from finreason.models.design import Design, member_file
+from finreason.models.design import Design, member_file, member_weights
 from finreason.models.torch.generator import Generator
 from finreason.models.torch.pretrained import Backbone
 from finreason.models.torch.retriever import Retriever, make_retriever
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 def best_device() -> torch.device:
@@ -30,26 +32,25 @@ def save_member(folder: Path, member: int, model: nn.Module) -> None:
             part.save_description(folder / "encoder")
 
 
-def load_member(folder: Path, member: int, model: nn.Module, device: torch.device | None = None) -> None:
-    path = member_file(folder, member)
+def _load(model: Network, folder: Path, design: Design, member: int, device: torch.device | None) -> Network:
+    weights = member_weights(folder, design, member)
     try:
-        model.load_state_dict(load_file(path))
-    except (OSError, RuntimeError, SafetensorError) as error:
-        raise InputError(f"{path}: these weights cannot be loaded: {str(error).splitlines()[0]}") from error
-    model.to(device).eval()
+        model.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    except RuntimeError as error:
+        path, cause = member_file(folder, member), str(error).splitlines()[0]
+        raise InputError(f"{path}: these weights cannot be loaded: {cause}") from error
+    return model.to(device).eval()
 
 
 def load_retriever(
     folder: Path, design: Design, member: int, device: torch.device | None = None
 ) -> Retriever:
     model = make_retriever(design.encoder, design.vocabulary, folder / "encoder")
-    load_member(folder, member, model, device)
-    return model
+    return _load(model, folder, design, member, device)
 
 
 def load_generator(
     folder: Path, design: Design, member: int, device: torch.device | None = None
 ) -> Generator:
     model = Generator(design.encoder, design.vocabulary, folder / "encoder")
-    load_member(folder, member, model, device)
-    return model
+    return _load(model, folder, design, member, device)

@@ -14,7 +14,7 @@ import sqlalchemy as sql
 from finreason.errors import CheckFailed, InputError
 from finreason.ops import database, registry
 from finreason.ops.promotion.gate import GateSettings
-from finreason.ops.promotion.verdict import Verdict, judge, needs_no_comparison, try_out
+from finreason.ops.promotion.verdict import Verdict, needs_no_comparison, run_gate, try_out
 from finreason.ops.registry import CHAMPION, Version
 
 FORMAT_VERSION = 1
@@ -78,7 +78,7 @@ def promote(
         champion = registry.champion(version.family)
         if champion is not None and champion.number == version.number:
             return None
-        verdict = judge(version, champion, settings)
+        verdict = run_gate(version, champion, settings)
         reason = f"{verdict.summary} {note}".strip()
         if not verdict.passed or move("promote", version.number, verdict.champion, reason, who):
             return verdict
@@ -91,7 +91,7 @@ def promote_unopposed(version: Version) -> Verdict | None:
         standing = needs_no_comparison(version, champion)
         if standing is None or not standing.passed:
             return None
-        verdict = judge(version, champion, GateSettings())
+        verdict = run_gate(version, champion, GateSettings())
         if not verdict.passed or move("promote", version.number, verdict.champion, verdict.summary):
             return verdict
 

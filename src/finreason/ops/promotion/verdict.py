@@ -100,7 +100,7 @@ def try_out(version: Version, on_gate_set_of: Version | None = None) -> tuple[Ch
         return Check(name, False, f"version {version.number} cannot answer: {error}"), None
 
 
-def judge(challenger: Version, champion: Version | None, settings: GateSettings) -> Verdict:
+def run_gate(challenger: Version, champion: Version | None, settings: GateSettings) -> Verdict:
     """Run the gate and keep its verdict with the challenger. Moves nothing."""
     if champion is not None and champion.family != challenger.family:
         raise InputError(f"versions {challenger.number} and {champion.number} are of different models")

@@ -12,7 +12,7 @@ from finreason.files import read_json, sha256
 from finreason.ops import project, registry, webhook
 from finreason.ops.corrections.export import FILE_NAME, SOURCE
 from finreason.ops.promotion import moves
-from finreason.ops.promotion.verdict import Verdict, judge, read_settings
+from finreason.ops.promotion.verdict import Verdict, read_settings, run_gate
 from finreason.ops.registry import lineage
 from finreason.ops.runs import remote, snapshots, workspace
 
@@ -112,7 +112,9 @@ def gate(numbers: list[str]) -> list[dict[str, Any]]:
         version = registry.get(number)
         champion = registry.champion(version.family)
         if settings.approval:
-            verdict = None if champion and champion.number == number else judge(version, champion, settings)
+            verdict = (
+                None if champion and champion.number == number else run_gate(version, champion, settings)
+            )
         else:
             verdict = moves.promote(version, settings, who="airflow")
         if verdict is not None:

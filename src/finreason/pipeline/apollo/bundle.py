@@ -1,4 +1,4 @@
-"""Join the retriever and the tuned generator, add a judge, calibrate, and note what went in."""
+"""Join the retriever and the tuned generator, add a reranker, calibrate, and note what went in."""
 
 import gc
 from dataclasses import replace
@@ -15,8 +15,8 @@ from finreason.training.assemble import BundleSettings, assemble_bundle
 
 def run(params: dict[str, Any]) -> None:
     settings = settings_of(BundleSettings, "bundle", params)
-    settings = replace(settings, judge=with_start(settings.judge))
-    gc.set_threshold(100_000)  # the judge's examples are millions of small objects, with no cycles
+    settings = replace(settings, reranker=with_start(settings.reranker))
+    gc.set_threshold(100_000)  # the reranker's examples are millions of small objects, with no cycles
     here = Path()
     origin = {
         "profile": params["profile"],

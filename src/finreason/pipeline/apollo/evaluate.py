@@ -31,7 +31,7 @@ def _folds(params: dict[str, Any]) -> Folds:
         with_start(settings_of(RetrieverSettings, "retriever", params)),
         with_start(settings_of(GeneratorSettings, "generator", params)),
         settings_of(ConsistencySettings, "consistency", params),
-        replace(bundle, judge=with_start(bundle.judge)),
+        replace(bundle, reranker=with_start(bundle.reranker)),
     )
     train, holdout = prepared("train", "holdout")
     return cross_validate(train, holdout, recipe)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from finreason.documents.numerals import CURRENCY, figure, is_amount, is_nothing
+from finreason.documents.numerals import CURRENCY, is_amount, is_nothing, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Cell, Row, tidy
 from finreason.readers.layout import Line
@@ -18,7 +18,7 @@ _LINES_BACK = 4  # a line that starts so far above the last one opens another co
 
 
 def _is_value(text: str) -> bool:
-    return bool(figure(text) or is_nothing(text) or _SIGN.fullmatch(text))
+    return bool(numeral(text) or is_nothing(text) or _SIGN.fullmatch(text))
 
 
 def _is_raised(word: Word, before: Word) -> bool:
@@ -80,7 +80,7 @@ def _is_one_value(text: str, run: list[Word]) -> bool:
     return (
         tight
         and not text.endswith("$")
-        and (figure(text) is not None or (len(run) == 3 and is_nothing(run[1].text)))
+        and (numeral(text) is not None or (len(run) == 3 and is_nothing(run[1].text)))
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from finreason.documents.numerals import figure, is_amount, is_nothing
+from finreason.documents.numerals import is_amount, is_nothing, numeral
 from finreason.readers.layout import Line
 from finreason.readers.tables.split import glue
 
@@ -22,13 +22,13 @@ def _figure_levels(page: Page) -> list[int]:
 def _has_no_labels(page: Page) -> bool:
     levels = set(_figure_levels(page))
     firsts = (glue(line.cells)[0].text for line in page if line.level in levels)
-    return len(levels) > 1 and all(is_nothing(text) or figure(text) for text in firsts)
+    return len(levels) > 1 and all(is_nothing(text) or numeral(text) for text in firsts)
 
 
 def _is_all_figures(page: Page) -> bool:
     """Unlike a chart beside prose, or a numbered list."""
     cells = [cell.text for line in page for cell in glue(line.cells)]
-    return 2 * sum(bool(is_nothing(text) or figure(text)) for text in cells) > len(cells) and all(
+    return 2 * sum(bool(is_nothing(text) or numeral(text)) for text in cells) > len(cells) and all(
         len(text) < 60 for text in cells
     )
 

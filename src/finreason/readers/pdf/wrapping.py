@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from finreason.documents.numerals import CURRENCY, FOOTNOTE, figure, is_amount, is_nothing
+from finreason.documents.numerals import CURRENCY, FOOTNOTE, is_amount, is_nothing, numeral
 from finreason.readers.layout import joined
 from finreason.readers.pdf.words import Rule
 from finreason.readers.tables import units
@@ -61,8 +61,8 @@ def _chains(at: dict[Run, int], rules: list[Rule]) -> list[list[Run]]:
             open_ended = True
         if joins and not open_ended:
             above = runs[index - 1].text
-            open_ended = run.text.isdigit() and under[index + 1] and not figure(runs[index + 1].text)
-            joins = not figure(above) and bool(open_ended or _PHRASE.search(f"{above}\n{run.text}"))
+            open_ended = run.text.isdigit() and under[index + 1] and not numeral(runs[index + 1].text)
+            joins = not numeral(above) and bool(open_ended or _PHRASE.search(f"{above}\n{run.text}"))
         if joins:
             chains[-1].append(run)
         else:
@@ -141,7 +141,7 @@ def _rows(runs: list[Run], stacks: dict[Run, list[Run]]) -> list[list[Run]] | No
         replace(
             run,
             text=joined(*(part.text for part in stack)),
-            left=run.left if values and not figure(stack[-1].text) else min(part.left for part in stack),
+            left=run.left if values and not numeral(stack[-1].text) else min(part.left for part in stack),
             right=max(part.right for part in stack),
             bottom=stack[-1].bottom,
         )

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from finreason.documents.numerals import Figure, figure, is_amount, is_nothing, is_year
+from finreason.documents.numerals import Numeral, is_amount, is_nothing, is_year, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Cell
 from finreason.readers.tables import units
@@ -37,7 +37,7 @@ class Table:
     captions: list[str]  # from inside the grid: a long corner cell, a line of units
 
 
-def _all_percent(column: Column, found: dict[int, Figure], plain_rows: set[int]) -> bool:
+def _all_percent(column: Column, found: dict[int, Numeral], plain_rows: set[int]) -> bool:
     """Statements print % in the header, or on the first row only, or on the first and the last."""
     items = list(found.values())
     if not items or any(item.currency for item in items):
@@ -50,10 +50,10 @@ def _all_percent(column: Column, found: dict[int, Figure], plain_rows: set[int])
     return items[0].percent and items[-1].percent and alike
 
 
-def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Figure]]:
+def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Numeral]]:
     """For each column, its figures by row."""
     figures = [
-        {i: item for i, cell in sorted(c.cells.items()) if (item := figure(cell.text))} for c in columns
+        {i: item for i, cell in sorted(c.cells.items()) if (item := numeral(cell.text))} for c in columns
     ]
     plain_rows = {index for found in figures for index, item in found.items() if not item.percent}
     for column, found in zip(columns, figures, strict=True):
@@ -67,7 +67,7 @@ def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Fi
     return figures
 
 
-def _rows_in_cents(figures: list[dict[int, Figure]]) -> set[int]:
+def _rows_in_cents(figures: list[dict[int, Numeral]]) -> set[int]:
     amounts = [(index, item) for found in figures for index, item in found.items() if not item.percent]
     if 2 * sum(not item.decimals for _, item in amounts) < len(amounts):
         return set()
@@ -75,7 +75,7 @@ def _rows_in_cents(figures: list[dict[int, Figure]]) -> set[int]:
     return {index for index, _ in amounts} - others
 
 
-def _entry(cell: Cell, found: Figure | None, mark: str, scale: str) -> tuple[str, Figure | None]:
+def _entry(cell: Cell, found: Numeral | None, mark: str, scale: str) -> tuple[str, Numeral | None]:
     if found is None:
         return "" if is_nothing(cell.text) else cell.text, None
     value = found.value("." if cell.typed else mark)

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from finreason.documents.numerals import FOOTNOTE, figure, is_amount, is_nothing, is_year
+from finreason.documents.numerals import FOOTNOTE, is_amount, is_nothing, is_year, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Cell, Grid, Row
 from finreason.readers.tables import units
@@ -34,7 +34,7 @@ class Column:
 
 
 def _is_words(text: str) -> bool:
-    return figure(text) is None and not is_nothing(text) and any(letter.isalpha() for letter in text)
+    return numeral(text) is None and not is_nothing(text) and any(letter.isalpha() for letter in text)
 
 
 def _line_up(rows: dict[int, Row]) -> list[Column]:

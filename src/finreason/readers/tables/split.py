@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from finreason.documents.numerals import CURRENCY, FOOTNOTE, figure, is_amount, is_nothing, is_year
+from finreason.documents.numerals import CURRENCY, FOOTNOTE, is_amount, is_nothing, is_year, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Cell, Grid, Paragraph, Row
 from finreason.readers.tables import units
@@ -38,7 +38,7 @@ def glue(row: Row) -> Row:
         opens = (
             last and _OPENS.fullmatch(last.text) and not (len(glued) == 1 and last.text.isalpha())
         )  # "USD"
-        if last and opens and (figure(cell.text) or is_nothing(cell.text)):
+        if last and opens and (numeral(cell.text) or is_nothing(cell.text)):
             glued[-1] = replace(cell, text=last.text + cell.text, left=last.left)
         elif (
             last
@@ -58,7 +58,7 @@ def _is_note(row: Row) -> bool:
 
 
 def _is_value(cell: Cell) -> bool:
-    return figure(cell.text) is not None or is_nothing(cell.text)
+    return numeral(cell.text) is not None or is_nothing(cell.text)
 
 
 def _has_amounts(row: Row) -> bool:

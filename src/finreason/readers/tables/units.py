@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from finreason.documents.numerals import CURRENCY, SCALES, Figure, currency_in
+from finreason.documents.numerals import CURRENCY, SCALES, Numeral, currency_in
 
 _WORD = r"(thousand|million|billion|trillion)s"
 _SCALE = re.compile(
@@ -124,7 +124,7 @@ class Context:
     cents: bool  # its row is in cents among rows of whole numbers, as prices and amounts per share are
 
 
-def _kind_of(found: Figure, around: Context) -> str:
+def _kind_of(found: Numeral, around: Context) -> str:
     header, section = _kind(around.header), _kind(around.section)
     if header == "per share":
         return header
@@ -138,7 +138,7 @@ def _kind_of(found: Figure, around: Context) -> str:
     return "" if found.currency and kind in ("shares", "count", "unscaled") else kind
 
 
-def unit(found: Figure, around: Context) -> str:
+def unit(found: Numeral, around: Context) -> str:
     """Such as "$ million", "thousand", "$ per share", "%" or ""."""
     if found.percent or found.measure:
         return "%" * found.percent

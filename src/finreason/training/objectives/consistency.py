@@ -28,11 +28,11 @@ from finreason.models.torch.generator import Generator
 from finreason.models.torch.storage import load_generator
 from finreason.program import Result
 from finreason.training.ensemble import Job, train_members
-from finreason.training.examples import Lesson, lessons_of, result_of
+from finreason.training.examples import Example, examples_of, result_of
 from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.objectives.holdout import Holdout
 from finreason.training.objectives.likelihood import log_likelihoods, offers
-from finreason.training.synthetic import Tutor
+from finreason.training.synthetic import QuestionGenerator
 from finreason.training.targets import in_usual_order, target_for, trace
 
 
@@ -67,26 +67,26 @@ class ConsistencyObjective:
         self.seed = seed
         retrievers = load_scorers(job.upstream[0])
         rng, count = random.Random(seed), len(job.records)
-        lessons = lessons_of(rng.sample(job.records, min(self.settings.records or count, count)))
-        lessons += Tutor(lessons).lessons(self.settings.synthetic, rng, unanswerable=0.2)
-        self.examples = list(zip(lessons, offers(lessons, retrievers, job.design, gold=True), strict=True))
-        self.holdout = Holdout(lessons_of(job.holdout), retrievers, job.design)
+        examples = examples_of(rng.sample(job.records, min(self.settings.records or count, count)))
+        examples += QuestionGenerator(examples).examples(self.settings.synthetic, rng, unanswerable=0.2)
+        self.instances = list(zip(examples, offers(examples, retrievers, job.design, gold=True), strict=True))
+        self.holdout = Holdout(examples_of(job.holdout), retrievers, job.design)
 
-    def batches(self, epoch: int) -> list[list[tuple[Lesson, Choices]]]:
+    def batches(self, epoch: int) -> list[list[tuple[Example, Choices]]]:
         rng = random.Random(f"{self.seed} {epoch}")
-        return in_batches(self.examples, self.settings.loop.batch_size, lambda pair: len(pair[1].items), rng)
+        return in_batches(self.instances, self.settings.loop.batch_size, lambda pair: len(pair[1].items), rng)
 
-    def loss(self, model: Generator, examples: Sequence[tuple[Lesson, Choices]]) -> Tensor:
+    def loss(self, model: Generator, instances: Sequence[tuple[Example, Choices]]) -> Tensor:
         model.eval()  # no dropout: the gradient must be that of the policy which drew the samples
         settings, targets, weights = self.settings, [], []
         drawn = sample(
-            model.pointer(), [choices for _, choices in examples], settings.samples, torch.initial_seed()
+            model.pointer(), [choices for _, choices in instances], settings.samples, torch.initial_seed()
         )
-        for (lesson, choices), hypotheses in zip(examples, drawn, strict=True):
-            answer = result_of(lesson.program, lesson)
+        for (example, choices), hypotheses in zip(instances, drawn, strict=True):
+            answer = result_of(example.program, example)
             rewards = [
-                reward(result_of(spell(h.prefix, choices), lesson), answer)
-                if lesson.program
+                reward(result_of(spell(h.prefix, choices), example), answer)
+                if example.program
                 else (-1.0 if h.prefix.steps else 1.0)
                 for h in hypotheses
             ]
@@ -97,7 +97,7 @@ class ConsistencyObjective:
                 (trace(choices, [[a] for a in path]), weight) for path, weight in paths.items() if weight
             ]
             if settings.supervised_weight:
-                gold = target_for(choices, lesson.program and in_usual_order(lesson.program), lesson.facts)
+                gold = target_for(choices, example.program and in_usual_order(example.program), example.facts)
                 weighted.append((gold, settings.supervised_weight))
             targets += [target for target, _ in weighted if target]
             weights += [weight for target, weight in weighted if target]
@@ -105,7 +105,7 @@ class ConsistencyObjective:
             return model.fixed.sum() * 0
         with torch.backends.cudnn.flags(enabled=False):  # its LSTM has no gradient in evaluation mode
             likelihoods = log_likelihoods(model, targets)[0]
-        return -(likelihoods * likelihoods.new_tensor(weights)).sum() / len(examples)
+        return -(likelihoods * likelihoods.new_tensor(weights)).sum() / len(instances)
 
     def measure(self, model: Generator) -> dict[str, float]:
         return self.holdout.measure(model)

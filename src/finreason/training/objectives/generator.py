@@ -24,11 +24,11 @@ from finreason.models.torch.generator import Generator
 from finreason.models.torch.storage import load_generator
 from finreason.program.augment import Augmentation, augment
 from finreason.training.ensemble import Job, train_members
-from finreason.training.examples import Lesson, fit_vocabulary, lessons_of
+from finreason.training.examples import Example, examples_of, fit_vocabulary
 from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.objectives.holdout import Holdout
 from finreason.training.objectives.likelihood import log_likelihoods, offers
-from finreason.training.synthetic import Tutor
+from finreason.training.synthetic import QuestionGenerator
 from finreason.training.targets import Target, in_usual_order, target_for
 
 
@@ -63,8 +63,8 @@ class GeneratorSettings:
         require(0 <= self.unanswerable <= 1 and 0 <= self.augmentation_rate <= 1, "a share must be in [0, 1]")
 
 
-def _target(lesson: Lesson, choices: Choices) -> Target | None:
-    return target_for(choices, lesson.program and in_usual_order(lesson.program), lesson.facts)
+def _target(example: Example, choices: Choices) -> Target | None:
+    return target_for(choices, example.program and in_usual_order(example.program), example.facts)
 
 
 def _bulk(target: Target) -> int:
@@ -85,49 +85,51 @@ class SupervisedObjective:
         self.settings: GeneratorSettings = job.settings
         self.design, self.seed = job.design, seed
         self.retrievers = load_scorers(job.upstream[0])
-        lessons = lessons_of(_mix(job.records, self.settings, seed))
-        self.own = lessons_of(record for record in job.records if record.source not in BENCHMARKS)
-        self.tutor = Tutor(lessons)
-        self.real = self._prepare(lessons)
-        self._made: dict[int, list[tuple[Lesson, Choices, Target]]] = {}
-        self.reachable = len(self.real) / max(len(lessons), 1)
-        self.holdout = Holdout(lessons_of(job.holdout), self.retrievers, job.design)
+        examples = examples_of(_mix(job.records, self.settings, seed))
+        self.own = examples_of(record for record in job.records if record.source not in BENCHMARKS)
+        self.generated = QuestionGenerator(examples)
+        self.real = self._prepare(examples)
+        self._made: dict[int, list[tuple[Example, Choices, Target]]] = {}
+        self.reachable = len(self.real) / max(len(examples), 1)
+        self.holdout = Holdout(examples_of(job.holdout), self.retrievers, job.design)
 
-    def _prepare(self, lessons: Sequence[Lesson]) -> list[tuple[Lesson, Choices, Target]]:
-        offered = zip(lessons, offers(lessons, self.retrievers, self.design, gold=True), strict=True)
+    def _prepare(self, examples: Sequence[Example]) -> list[tuple[Example, Choices, Target]]:
+        offered = zip(examples, offers(examples, self.retrievers, self.design, gold=True), strict=True)
         return [
-            (lesson, choices, target) for lesson, choices in offered if (target := _target(lesson, choices))
+            (example, choices, target)
+            for example, choices in offered
+            if (target := _target(example, choices))
         ]
 
-    def _augmented(self, lesson: Lesson, choices: Choices, rng: random.Random) -> Target | None:
+    def _augmented(self, example: Example, choices: Choices, rng: random.Random) -> Target | None:
         settings = self.settings
-        if not (settings.augmentations and lesson.program and rng.random() < settings.augmentation_rate):
+        if not (settings.augmentations and example.program and rng.random() < settings.augmentation_rate):
             return None
-        table = lesson.query.view.page.table
-        variant = augment(in_usual_order(lesson.program), rng.choice(settings.augmentations), table, rng)
-        return target_for(choices, variant, lesson.facts) if variant else None
+        table = example.query.view.page.table
+        variant = augment(in_usual_order(example.program), rng.choice(settings.augmentations), table, rng)
+        return target_for(choices, variant, example.facts) if variant else None
 
     def batches(self, epoch: int) -> list[list[Target]]:
         settings, rng = self.settings, random.Random(f"{self.seed} {epoch}")
         if epoch // 2 not in self._made:
-            lessons = self.tutor.lessons(
+            examples = self.generated.examples(
                 settings.synthetic, random.Random(f"{self.seed} made {epoch // 2}"), settings.unanswerable
             )
             # A run that resumes in an odd epoch must draw what the even one before it drew.
             drawing = random.Random(f"{self.seed} {epoch - 1}") if epoch % 2 else rng
-            lessons += self.tutor.retellings(settings.retold, drawing)
-            lessons += self.tutor.transplants(self.own, settings.transplants, drawing)
-            lessons += self.tutor.reaskings(self.own, settings.reasked, drawing)
-            self._made = {epoch // 2: self._prepare(lessons)}
+            examples += self.generated.retellings(settings.retold, drawing)
+            examples += self.generated.transplants(self.own, settings.transplants, drawing)
+            examples += self.generated.reaskings(self.own, settings.reasked, drawing)
+            self._made = {epoch // 2: self._prepare(examples)}
         staged = settings.order == "curriculum" and epoch < settings.loop.epochs / 2
         groups: list[list[Target]] = [[] for _ in STAGES]
-        for lesson, choices, target in self.real + self._made[epoch // 2]:
-            groups[lesson.stage if staged else 0].append(self._augmented(lesson, choices, rng) or target)
+        for example, choices, target in self.real + self._made[epoch // 2]:
+            groups[example.stage if staged else 0].append(self._augmented(example, choices, rng) or target)
         size = settings.loop.batch_size
         return [b for group in groups for b in in_batches(group, size, _bulk, rng)]
 
-    def loss(self, model: Generator, examples: Sequence[Target]) -> Tensor:
-        likelihoods, side = log_likelihoods(model, examples)
+    def loss(self, model: Generator, instances: Sequence[Target]) -> Tensor:
+        likelihoods, side = log_likelihoods(model, instances)
         return self.settings.side_weight * side - likelihoods.mean()
 
     def measure(self, model: Generator) -> dict[str, float]:
@@ -158,7 +160,10 @@ def train_generator(
         load_design(*start)
         if start
         else Design(
-            settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()), settings.reading
+            settings.encoder,
+            settings.members,
+            fit_vocabulary(train, QuestionGenerator.wording()),
+            settings.reading,
         )
     )
     job = Job("generator", _train, design, settings, train, holdout, (retriever, *start))

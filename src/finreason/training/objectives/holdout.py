@@ -7,14 +7,14 @@ from finreason.models.design import Design
 from finreason.models.retrieval import FactScorer
 from finreason.models.torch.generator import Generator
 from finreason.program.grammar import DECLINE
-from finreason.training.examples import Lesson, result_of
+from finreason.training.examples import Example, result_of
 from finreason.training.objectives.likelihood import offers
 
 
 class Holdout:
-    def __init__(self, lessons: Sequence[Lesson], retrievers: Sequence[FactScorer], design: Design) -> None:
-        self.choices = offers(lessons, retrievers, design, gold=False)
-        self.answers = [result_of(lesson.program, lesson) for lesson in lessons]
+    def __init__(self, examples: Sequence[Example], retrievers: Sequence[FactScorer], design: Design) -> None:
+        self.choices = offers(examples, retrievers, design, gold=False)
+        self.answers = [result_of(example.program, example) for example in examples]
 
     def measure(self, model: Generator) -> dict[str, float]:
         proposals = propose([model.pointer()], self.choices, 4, [(DECLINE,)] * len(self.choices))

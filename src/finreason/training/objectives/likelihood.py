@@ -14,23 +14,23 @@ from finreason.models.numpy.layers import FORBIDDEN
 from finreason.models.retrieval import FactScorer, score_facts
 from finreason.models.torch.generator import Generator
 from finreason.program.grammar import FIRST_OPERAND
-from finreason.training.examples import Lesson
+from finreason.training.examples import Example
 from finreason.training.targets import Target
 
 
 def offers(
-    lessons: Sequence[Lesson], retrievers: Sequence[FactScorer], design: Design, gold: bool
+    examples: Sequence[Example], retrievers: Sequence[FactScorer], design: Design, gold: bool
 ) -> list[Choices]:
     """From the retrieved facts. With `gold`, for training only, missing gold facts displace the worst."""
     reading = design.reading or Reading()
-    large = [i for i, lesson in enumerate(lessons) if not reads_all(lesson.query, reading)]
-    ranked = dict(zip(large, score_facts(retrievers, [lessons[i].query for i in large]), strict=True))
+    large = [i for i, example in enumerate(examples) if not reads_all(example.query, reading)]
+    ranked = dict(zip(large, score_facts(retrievers, [examples[i].query for i in large]), strict=True))
     result = []
-    for i, lesson in enumerate(lessons):
-        scores = ranked.get(i, np.zeros(lesson.query.view.fact_count))
-        facts = select_facts(lesson.query, scores, reading, lesson.facts if gold else ())
-        shown = [fact for fact in facts if fact not in lesson.hidden]
-        result.append(offer(lesson.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
+    for i, example in enumerate(examples):
+        scores = ranked.get(i, np.zeros(example.query.view.fact_count))
+        facts = select_facts(example.query, scores, reading, example.facts if gold else ())
+        shown = [fact for fact in facts if fact not in example.hidden]
+        result.append(offer(example.query, shown, design.vocabulary, bool(design.encoder.pretrained)))
     return result
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from finreason.features.words import split_words
-from finreason.training.examples import Lesson
+from finreason.training.examples import Example
 
 Negatives = Literal["all", "random", "bm25", "self_mined", "number_aware"]
 
@@ -27,11 +27,11 @@ def bm25(question: str, texts: Sequence[str], k1: float = 1.5, b: float = 0.75) 
 
 
 def draw_negatives(
-    lesson: Lesson, kind: Negatives, ratio: int, rng: random.Random, scores: Sequence[float] = ()
+    example: Example, kind: Negatives, ratio: int, rng: random.Random, scores: Sequence[float] = ()
 ) -> list[int]:
     """`ratio` facts for each gold one. `scores` ranks the facts for `bm25` and `self_mined`."""
-    view = lesson.query.view
-    others = [fact for fact in range(view.fact_count) if fact not in lesson.facts]
+    view = example.query.view
+    others = [fact for fact in range(view.fact_count) if fact not in example.facts]
     if kind == "all":
         return others
     rng.shuffle(others)
@@ -39,4 +39,4 @@ def draw_negatives(
         others.sort(key=lambda fact: not view.fact_values[fact])
     elif kind != "random":
         others.sort(key=lambda fact: -scores[fact])
-    return others[: ratio * len(lesson.facts)]
+    return others[: ratio * len(example.facts)]

@@ -23,10 +23,10 @@ from finreason.models.retrieval import best_first, score_facts
 from finreason.models.torch.retriever import Retriever, make_retriever
 from finreason.models.torch.storage import load_retriever
 from finreason.training.ensemble import Job, train_members
-from finreason.training.examples import Lesson, fit_vocabulary, lessons_of
+from finreason.training.examples import Example, examples_of, fit_vocabulary
 from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.objectives.negatives import Negatives, bm25, draw_negatives
-from finreason.training.synthetic import Tutor
+from finreason.training.synthetic import QuestionGenerator
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class RetrieverSettings:
         require(min(self.members, self.negative_ratio) > 0, "members and negative_ratio must be positive")
 
 
-class _Example(NamedTuple):
-    lesson: Lesson
+class _Instance(NamedTuple):
+    example: Example
     inputs: Any
     bm25: Sequence[float]
 
@@ -56,50 +56,52 @@ class RetrieverObjective:
     def __init__(self, model: Retriever, job: Job, seed: int) -> None:
         self.settings: RetrieverSettings = job.settings
         self.seed = seed
-        lessons = lessons_of(job.records)
-        lessons += Tutor(lessons).lessons(self.settings.synthetic, random.Random(seed))
-        self.examples = [
-            self._example(model, lesson) for lesson in lessons if lesson.program and lesson.facts
+        examples = examples_of(job.records)
+        examples += QuestionGenerator(examples).examples(self.settings.synthetic, random.Random(seed))
+        self.instances = [
+            self._instance(model, example) for example in examples if example.program and example.facts
         ]
-        self.holdout = [lesson for lesson in lessons_of(job.holdout) if lesson.facts]
+        self.holdout = [example for example in examples_of(job.holdout) if example.facts]
 
-    def _example(self, model: Retriever, lesson: Lesson) -> _Example:
-        query, scores = lesson.query, []
+    def _instance(self, model: Retriever, example: Example) -> _Instance:
+        query, scores = example.query, []
         if self.settings.negatives == "bm25":
             scores = bm25(
                 query.question, [query.view.fact_text(fact) for fact in range(query.view.fact_count)]
             )
-        return _Example(lesson, model.prepare(query), scores)
+        return _Instance(example, model.prepare(query), scores)
 
-    def batches(self, epoch: int) -> list[list[_Example]]:
+    def batches(self, epoch: int) -> list[list[_Instance]]:
         rng = random.Random(f"{self.seed} {epoch}")
         return in_batches(
-            self.examples, self.settings.loop.batch_size, lambda e: e.lesson.query.view.fact_count, rng
+            self.instances, self.settings.loop.batch_size, lambda e: e.example.query.view.fact_count, rng
         )
 
-    def loss(self, model: Retriever, examples: Sequence[_Example]) -> Tensor:
+    def loss(self, model: Retriever, instances: Sequence[_Instance]) -> Tensor:
         settings, rng = self.settings, random.Random(torch.initial_seed())
-        inputs = [example.inputs for example in examples]
-        ranks = [example.bm25 for example in examples]
+        inputs = [instance.inputs for instance in instances]
+        ranks = [instance.bm25 for instance in instances]
         if settings.negatives == "self_mined":
             with torch.no_grad():
-                every = [range(example.lesson.query.view.fact_count) for example in examples]
+                every = [range(instance.example.query.view.fact_count) for instance in instances]
                 ranks = [scores.tolist() for scores in model(inputs, every)]
         chosen, labels = [], []
-        for example, rank in zip(examples, ranks, strict=True):
-            negatives = draw_negatives(example.lesson, settings.negatives, settings.negative_ratio, rng, rank)
-            chosen.append([*example.lesson.facts, *negatives])
-            labels += [1.0] * len(example.lesson.facts) + [0.0] * len(negatives)
+        for instance, rank in zip(instances, ranks, strict=True):
+            negatives = draw_negatives(
+                instance.example, settings.negatives, settings.negative_ratio, rng, rank
+            )
+            chosen.append([*instance.example.facts, *negatives])
+            labels += [1.0] * len(instance.example.facts) + [0.0] * len(negatives)
         scores = torch.cat(model(inputs, chosen)).float()
         return binary_cross_entropy_with_logits(scores, scores.new_tensor(labels), reduction="sum") / len(
-            examples
+            instances
         )
 
     def measure(self, model: Retriever) -> dict[str, float]:
-        scores = score_facts([model], [lesson.query for lesson in self.holdout])
+        scores = score_facts([model], [example.query for example in self.holdout])
         recalls = [
-            np.isin(lesson.facts, best_first(s)[:3]).mean()
-            for lesson, s in zip(self.holdout, scores, strict=True)
+            np.isin(example.facts, best_first(s)[:3]).mean()
+            for example, s in zip(self.holdout, scores, strict=True)
         ]
         return {"holdout_recall_at_3": float(np.mean(recalls))} if recalls else {}
 
@@ -128,7 +130,7 @@ def train_retriever(
     design = (
         load_design(start[0])
         if start
-        else Design(settings.encoder, settings.members, fit_vocabulary(train, Tutor.wording()))
+        else Design(settings.encoder, settings.members, fit_vocabulary(train, QuestionGenerator.wording()))
     )
     train_members(
         Job("retriever", _train, design, settings, train, holdout, start), out, checkpoints, listener

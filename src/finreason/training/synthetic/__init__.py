@@ -4,6 +4,6 @@ They teach what the benchmarks lack: plain look-ups, ordinary wording, quarterly
 statements, ratios by name, more conversations, and questions that the page cannot answer.
 """
 
-from finreason.training.synthetic.generation import Tutor
+from finreason.training.synthetic.generation import QuestionGenerator
 
-__all__ = ["Tutor"]
+__all__ = ["QuestionGenerator"]

@@ -1,4 +1,4 @@
-"""Draws generated lessons, answerable and not."""
+"""Draws generated examples, answerable and not."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from finreason.features.query import Exchange, Query
 from finreason.features.words import STOPWORDS, split_words, years_of
 from finreason.numeric import literal_value
 from finreason.program import execute, parse
-from finreason.training.examples import STAGES, Lesson
+from finreason.training.examples import STAGES, Example
 from finreason.training.synthetic.dialogue import Dialogue
 from finreason.training.synthetic.formulas import Asked
 from finreason.training.synthetic.questions import Asker
@@ -35,10 +35,10 @@ _PARTS = [
 ]
 
 
-class Tutor:
-    def __init__(self, real: Sequence[Lesson]) -> None:
-        self.real = [lesson for lesson in real if not lesson.query.history]
-        self.views = list(dict.fromkeys(lesson.query.view for lesson in real))
+class QuestionGenerator:
+    def __init__(self, real: Sequence[Example]) -> None:
+        self.real = [example for example in real if not example.query.history]
+        self.views = list(dict.fromkeys(example.query.view for example in real))
 
     @staticmethod
     def wording() -> Iterator[str]:
@@ -81,7 +81,7 @@ class Tutor:
                     names.setdefault(word, []).append(name)
         return names
 
-    def lessons(self, count: int, rng: random.Random, unanswerable: float = 0.0) -> list[Lesson]:
+    def examples(self, count: int, rng: random.Random, unanswerable: float = 0.0) -> list[Example]:
         if not count or not self.views:
             return []
         names = [
@@ -93,73 +93,75 @@ class Tutor:
             for _ in range(count // (4 * _QUESTIONS_PER_STATEMENT) + 1)
         ]
         pools = [statements] * 5 + [self._tables or statements] * 7 + [self._texts or statements] * 6
-        lessons: list[Lesson] = []
+        examples: list[Example] = []
         refusals = round(count * unanswerable)
-        while len(lessons) < count - refusals:
+        while len(examples) < count - refusals:
             sheet = rng.choice(rng.choice(pools + [self._grids or statements] * 4))
             talks = rng.random() < 0.17
-            lessons += _lessons(sheet, Dialogue(sheet, rng).talk() if talks else [Asker(sheet, rng).single()])
+            examples += _examples(
+                sheet, Dialogue(sheet, rng).talk() if talks else [Asker(sheet, rng).single()]
+            )
         for _ in range(4 * refusals):
-            if len(lessons) < count and (
+            if len(examples) < count and (
                 refusal := self._refusal(rng.choice(rng.choice(pools)), rng.choice(pools), rng)
             ):
-                lessons.append(refusal)
-        return lessons
+                examples.append(refusal)
+        return examples
 
-    def transplants(self, own: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+    def transplants(self, own: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
         """Up to `count` of the `own` questions, each moved to another table."""
         patterns = list(filter(None, map(pattern_of, own))) if count else []
-        lessons: list[Lesson] = []
+        examples: list[Example] = []
         for _ in range(count if patterns and self._tables else 0):
             pattern = rng.choice(patterns)
             for sheet in rng.choices(self._tables, k=30):
                 if asked := transplant(pattern, sheet, rng):
-                    lessons += _lessons(sheet, [asked])
+                    examples += _examples(sheet, [asked])
                     break
-        return lessons
+        return examples
 
     @staticmethod
-    def reaskings(own: Sequence[Lesson], count: int, rng: random.Random) -> list[Lesson]:
+    def reaskings(own: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
         """Up to `count` different questions, each one of `own` asked about another line of its table."""
-        lessons: dict[Query, Lesson] = {}
-        for lesson in rng.choices(own, k=10 * count) if own else ():
-            if len(lessons) < count and (asked := reasked(lesson, rng)):
-                lessons |= {made.query: made for made in _lessons(Sheet(lesson.query.view, []), [asked])}
-        return list(lessons.values())
+        examples: dict[Query, Example] = {}
+        for example in rng.choices(own, k=10 * count) if own else ():
+            if len(examples) < count and (asked := reasked(example, rng)):
+                examples |= {made.query: made for made in _examples(Sheet(example.query.view, []), [asked])}
+        return list(examples.values())
 
-    def retellings(self, count: int, rng: random.Random) -> list[Lesson]:
+    def retellings(self, count: int, rng: random.Random) -> list[Example]:
         """About `count` turns, or fewer where few of the real questions have a form that can be split."""
-        by_page: dict[PageView, list[Lesson]] = {}
-        for lesson in self.real:
-            by_page.setdefault(lesson.query.view, []).append(lesson)
-        lessons: list[Lesson] = []
-        for lesson in rng.sample(self.real, len(self.real)):
-            if len(lessons) >= count:
+        by_page: dict[PageView, list[Example]] = {}
+        for example in self.real:
+            by_page.setdefault(example.query.view, []).append(example)
+        examples: list[Example] = []
+        for example in rng.sample(self.real, len(self.real)):
+            if len(examples) >= count:
                 break
-            view = lesson.query.view
-            turns = _retold(lesson, (), rng)
-            lessons += turns
+            view = example.query.view
+            turns = _retold(example, (), rng)
+            examples += turns
             sequel = rng.choice(by_page[view])
-            if turns and sequel.program != lesson.program and rng.random() < 0.4:
+            if turns and sequel.program != example.program and rng.random() < 0.4:
                 last = turns[-1]
                 history = (*last.query.history, Exchange.of(last.query.question, last.program, view))
                 as_asked = replace(sequel, query=replace(sequel.query, history=history))
-                lessons += _retold(sequel, history, rng) or [as_asked]
-        return lessons
+                examples += _retold(sequel, history, rng) or [as_asked]
+        return examples
 
-    def _refusal(self, sheet: Sheet, others: list[Sheet], rng: random.Random) -> Lesson | None:
+    def _refusal(self, sheet: Sheet, others: list[Sheet], rng: random.Random) -> Example | None:
         view, kind = sheet.view, rng.random()
         if kind < 0.25:  # a year that the page does not have
             question = Asker(sheet, rng, rng.choice([-9, -5, -4, -3, -2, -1, 1, 2, 3])).single().question
             dated = {period.year for series in sheet.series for period in series.figures}
             missing = set(years_of(split_words(question))) - dated
-            return Lesson(Query(view, question), None) if missing and any(dated) else None
+            return Example(Query(view, question), None) if missing and any(dated) else None
         if kind < 0.5:  # a line that the page does not have, beside its neighbours
             asked = Asker(sheet, rng).single()
             figure = rng.choice(asked.figures)
             value = abs(float(figure.literal.rstrip("%"))) / (100 if figure.literal.endswith("%") else 1)
             stating = [f for f in range(view.table.height, view.fact_count) if value in view.fact_values[f]]
-            return Lesson(Query(view, asked.question), None, hidden=(figure.fact, *stating))
+            return Example(Query(view, asked.question), None, hidden=(figure.fact, *stating))
         if kind < 0.7:  # another report's line, which shares a word with one of this page's
             asker = Asker(sheet, rng)
             known = {
@@ -175,31 +177,31 @@ class Tutor:
                 return None
             asker.x = replace(asker.x, name=name, role="", section="")
             question = asker.single().question
-            return Lesson(Query(view, question), None) if name in question else None
+            return Example(Query(view, question), None) if name in question else None
         if kind < 0.8:  # a question about another sheet, in this one's years
             other = rng.choice(others)
             years = [max(p.year for series in one.series for p in series.figures) for one in (sheet, other)]
             asker = Asker(other, rng, years[0] - years[1] if all(years) else 0)
             related = any(s.name in asker.x.name or asker.x.name in s.name for s in sheet.series)
             related |= any(s.role for s in sheet.series) and any(s.role for s in other.series)
-            return None if related else Lesson(Query(view, asker.single().question), None)
+            return None if related else Example(Query(view, asker.single().question), None)
         real = rng.choice(self.real)  # a real question about another report
         same_company = real.query.view.page.id.split("/")[0] == view.page.id.split("/")[0]
-        return None if same_company else Lesson(Query(view, real.query.question), None)
+        return None if same_company else Example(Query(view, real.query.question), None)
 
 
-def _retold(lesson: Lesson, history: tuple[Exchange, ...], rng: random.Random) -> list[Lesson]:
-    view, lessons = lesson.query.view, []
-    for question, program in retold(lesson.query.question, lesson.program, rng) if lesson.program else ():
+def _retold(example: Example, history: tuple[Exchange, ...], rng: random.Random) -> list[Example]:
+    view, examples = example.query.view, []
+    for question, program in retold(example.query.question, example.program, rng) if example.program else ():
         values = {abs(literal_value(text) or 0.0) for text in program.literals()}
-        facts = tuple(fact for fact in lesson.facts if values & view.fact_values[fact]) or lesson.facts
-        lessons.append(Lesson(Query(view, question, history), program, facts, lesson.stage))
+        facts = tuple(fact for fact in example.facts if values & view.fact_values[fact]) or example.facts
+        examples.append(Example(Query(view, question, history), program, facts, example.stage))
         history += (Exchange.of(question, program, view),)
-    return lessons
+    return examples
 
 
-def _lessons(sheet: Sheet, turns: list[Asked]) -> list[Lesson]:
-    lessons = []
+def _examples(sheet: Sheet, turns: list[Asked]) -> list[Example]:
+    examples = []
     history: tuple[Exchange, ...] = ()
     for asked in turns:
         try:
@@ -209,6 +211,6 @@ def _lessons(sheet: Sheet, turns: list[Asked]) -> list[Lesson]:
             break
         facts = tuple(sorted({figure.fact for figure in asked.figures}))
         stage = min(len(program.steps) // 2, len(STAGES) - 1)
-        lessons.append(Lesson(Query(sheet.view, asked.question, history), program, facts, stage))
+        examples.append(Example(Query(sheet.view, asked.question, history), program, facts, stage))
         history += (Exchange.of(asked.question, program, sheet.view),)
-    return lessons
+    return examples

@@ -9,22 +9,22 @@ import re
 from finreason.features.items import Item
 from finreason.features.words import split_words, years_of
 from finreason.program import Program, Step
-from finreason.training.examples import Lesson
+from finreason.training.examples import Example
 from finreason.training.synthetic.formulas import Asked
 from finreason.training.synthetic.sheets import Figure, line_name, plain_cells
 
 Place = tuple[int, int]  # a row and a column
 
 
-def reasked(lesson: Lesson, rng: random.Random) -> Asked | None:
+def reasked(example: Example, rng: random.Random) -> Asked | None:
     """None unless each operand stands in one cell, and the question names a line that holds some of them."""
-    view, program, question = lesson.query.view, lesson.program, lesson.query.question.lower()
-    if not (program and program.steps) or lesson.query.history or program.rows():
+    view, program, question = example.query.view, example.program, example.query.question.lower()
+    if not (program and program.steps) or example.query.history or program.rows():
         return None
     cells = {(cell.row, cell.column): cell for cell in plain_cells(view)}
     places = {}
     for text in program.literals():
-        found = [place for place, cell in cells.items() if cell.literal == text and cell.row in lesson.facts]
+        found = [place for place, cell in cells.items() if cell.literal == text and cell.row in example.facts]
         if len(found) != 1:
             return None
         places[text] = found[0]

@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from finreason.program import Program, Step, equivalent, parse
-from finreason.training.examples import Lesson
+from finreason.training.examples import Example
 from finreason.training.synthetic.formulas import Asked, asked, mean
 from finreason.training.synthetic.sheets import Figure, Series, Sheet, table_sheet
 
@@ -37,10 +37,18 @@ def _latest(sheet: Sheet) -> int:
     return max(period.year for series in sheet.series for period in series.figures)
 
 
-def pattern_of(lesson: Lesson) -> Pattern | None:
+def pattern_of(example: Example) -> Pattern | None:
     """None unless every operand is a dated figure of a line that the question names."""
-    sheet, program, question = table_sheet(lesson.query.view), lesson.program, lesson.query.question.lower()
-    if not (sheet and program and program.steps and _latest(sheet)) or lesson.query.history or program.rows():
+    sheet, program, question = (
+        table_sheet(example.query.view),
+        example.program,
+        example.query.question.lower(),
+    )
+    if (
+        not (sheet and program and program.steps and _latest(sheet))
+        or example.query.history
+        or program.rows()
+    ):
         return None
     latest = _latest(sheet)
     lines: list[Series] = []
