@@ -15,6 +15,7 @@ _IN_TEXT = re.compile(
 )
 # What FinQA's conversion left of quotation marks and apostrophes: U+201C became "201c".
 CODE_POINT_QUOTE = re.compile(r"(?<![\d.,])(?:201[cd]|2019(?=s\b)|201[89](?=[a-z]))")
+YEARS = range(1980, 2061)  # any other four digits are an amount
 PLAIN_SIGNS = str.maketrans("−×÷", "-*/")
 
 
@@ -57,7 +58,7 @@ def find_numbers(text: str) -> list[Number]:
 
 
 def is_year(text: str) -> bool:
-    return len(text) == 4 and text.isascii() and text.isdigit() and 1980 <= int(text) <= 2060
+    return len(text) == 4 and text.isascii() and text.isdigit() and int(text) in YEARS
 
 
 def format_number(value: float, places: int = 5) -> str:

@@ -6,12 +6,17 @@ import pytest
 
 from finreason.answering import parallel
 from finreason.answering.answerer import Answerer
-from finreason.answering.explanation import display, plain_steps
+from finreason.answering.explanation import display, explained, plain_steps
+from finreason.answering.units import unit_of
 from finreason.datasets.records import Turn
 from finreason.datasets.sample import sample_records
+from finreason.documents.figures import Address, Figure, Unit
+from finreason.documents.page import Page
+from finreason.documents.report import Excerpt
 from finreason.errors import InputError
 from finreason.numeric import find_numbers
-from finreason.program import execute, parse
+from finreason.program import Program, Step, execute, parse
+from finreason.program.syntax import cited
 
 RECORDS = sample_records("test", 8)
 
@@ -87,7 +92,24 @@ UNITS = {
 )
 def test_an_answer_shows_its_unit(text, question, shown):
     program = parse(text)
-    assert display(execute(program, allow_bare=True), program, UNITS, question) == shown
+
+    def cite(text):
+        return cited(text, Figure(Address(0), text, Unit.of(UNITS[text]), "")) if text in UNITS else text
+
+    steps = tuple(Step(op, cite(left), cite(right)) for op, left, right in program.steps)
+    unit = unit_of(Program(steps, cite(program.bare)))
+    assert display(execute(program, allow_bare=True), unit, question) == shown
+
+
+def test_two_figures_with_one_text_keep_their_own_units_and_places():
+    table, units = (
+        (("", "2024"), ("Fees", "846"), ("Staff", "846")),
+        ((), ("", "$ million"), ("", "thousand")),
+    )
+    excerpt = Excerpt(Page("p", table), units=units)
+    fees, staff = (cited("846", excerpt.figure(0, row, 1)) for row in (1, 2))
+    answers = [explained("?", 846.0, Program(bare=operand), table) for operand in (fees, staff)]
+    assert [(a.display, a.evidence[0].row) for a in answers] == [("$846 million", 1), ("846 thousand", 2)]
 
 
 def test_steps_read_as_plain_arithmetic():

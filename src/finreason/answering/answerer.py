@@ -3,45 +3,31 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from finreason.answering.answer import Answer, Evidence
+from finreason.answering.answer import Answer
 from finreason.answering.confidence import Calibration, signals_of
 from finreason.answering.engine import Attempt, Engine, Request
-from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
+from finreason.answering.explanation import declined, explained, with_figures
 from finreason.answering.reranking import fact_merits
 from finreason.answering.scope import missing_from, unasked_share
 from finreason.answering.search import ReportIndex, asked_of
 from finreason.config import build
 from finreason.datasets.records import Record
 from finreason.documents.report import Excerpt, Report
-from finreason.features.items import Kind
 from finreason.features.query import Exchange, Query
 from finreason.models.bundle import APOLLO, read_manifest, verify
-from finreason.models.decoding.spelling import sources
 from finreason.models.reranker import Reranker
 from finreason.models.retrieval import best_first
+from finreason.program import Program
 
 SHORTLIST = 8  # excerpts that the model reads for one question
 _CACHED_REPORTS = 8
 _FACTS_SHOWN = 10
-
-
-@dataclass
-class _Turn:
-    answer: Answer
-    units: dict[str, str]  # of each operand
-
-
-def _declined(answer: Answer, reason: str, confidence: float) -> Answer:
-    shown = f"I can't tell: {reason}"
-    return replace(
-        answer, answer=None, display=shown, program=None, confidence=confidence, evidence=(), steps=()
-    )
 
 
 class Answerer:
@@ -67,34 +53,34 @@ class Answerer:
 
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:
         """An answer for every turn of every record, however unsure."""
-        answers = []
-        for record, attempts in zip(records, self._engine.converse(records, gold_facts), strict=True):
-            turns: list[_Turn] = []
-            for attempt in attempts:
-                turns.append(self._explain(attempt, Excerpt(record.page), 0, turns))
-            answers.append([turn.answer for turn in turns])
-        return answers
+        return [
+            [self._explain(attempt, Excerpt(record.page), 0)[0] for attempt in attempts]
+            for record, attempts in zip(records, self._engine.converse(records, gold_facts), strict=True)
+        ]
 
     def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
         """Several questions are one conversation. An answer below the bundle's threshold is declined."""
         questions = asked_of(report, questions)
         index = self._index(report)
-        turns: list[_Turn] = []
+        answers: list[Answer] = []
         attempts: list[Attempt] = []
         history: tuple[Exchange, ...] = ()
         for count, question in enumerate(questions, 1):
-            last = turns[-1].answer.excerpt if turns else None
+            last = answers[-1].excerpt if answers else None
             number, attempt = self._best_attempt(index, list(questions[:count]), history, attempts, last)
-            turn = self._explain(attempt, report.excerpts[number], number, turns)
+            answer, program = self._explain(attempt, report.excerpts[number], number)
             reason = missing_from(attempt) or (
-                "too unsure of any answer in this report" if turn.answer.confidence < self.threshold else ""
+                "too unsure of any answer in this report" if answer.confidence < self.threshold else ""
             )
             if reason:
-                turn.answer = _declined(turn.answer, reason, min(turn.answer.confidence, self.threshold))
-            history += (Exchange(question) if reason else attempt.exchange(),)
-            turns.append(turn)
+                confidence, program = min(answer.confidence, self.threshold), None
+                answer = replace(
+                    declined(question, reason), confidence=confidence, facts=answer.facts, excerpt=number
+                )
+            history += (Exchange.of(question, program, attempt.query.view),)
+            answers.append(answer)
             attempts.append(attempt)
-        return [turn.answer for turn in turns]
+        return answers
 
     def _index(self, report: Report) -> ReportIndex:
         with self._lock:
@@ -141,49 +127,14 @@ class Answerer:
         best = int(np.argmax(support))
         return shortlist[best], attempts[best]
 
-    def _explain(self, attempt: Attempt, excerpt: Excerpt, number: int, earlier: Sequence[_Turn]) -> _Turn:
+    def _explain(self, attempt: Attempt, excerpt: Excerpt, number: int) -> tuple[Answer, Program | None]:
         query = attempt.query
         rerank = self.manifest.get("rerank_facts")
         ranking = best_first(fact_merits(attempt.proposal, attempt.scores)) if rerank else attempt.ranking
         facts = tuple(map(query.view.fact_name, ranking[:_FACTS_SHOWN]))
-        if not attempt.proposal.candidates:
-            return _Turn(
-                Answer(
-                    query.question,
-                    None,
-                    "I can't tell: no program executes",
-                    None,
-                    0.0,
-                    (),
-                    (),
-                    facts,
-                    number,
-                ),
-                {},
-            )
-        best = attempt.proposal.candidates[0]
-        evidence: list[Evidence] = []
-        units: dict[str, str] = {}
-        for option, item in sources(best.prefix, attempt.proposal.choices):
-            if item.kind == Kind.RESULT:
-                evidence += earlier[-item.position].answer.evidence
-                units |= earlier[-item.position].units
-                continue
-            parts = [(option.text, item)]
-            if item.kind == Kind.ROW and option.text not in best.program.rows():  # written out cell by cell
-                parts = [(cell.literal, cell) for cell in query.view.cells(item.row).items if cell.column > 0]
-            for text, part in parts:
-                evidence.append(evidence_for(text, part, excerpt, number))
-                units[text] = unit_of(evidence[-1], excerpt, query.view)
-        answer = Answer(
-            query.question,
-            best.result,
-            display(best.result, best.program, units, query.question),
-            str(best.program),
-            round(self._calibration.confidence(signals_of(attempt)), 4),
-            tuple(dict.fromkeys(evidence)),
-            plain_steps(best.program, excerpt.page.table),
-            facts,
-            number,
-        )
-        return _Turn(answer, units)
+        answer, program = declined(query.question, "no program executes"), None
+        for best in attempt.proposal.candidates[:1]:
+            program = with_figures(best.program, excerpt, number, query.view)
+            answer = explained(query.question, best.result, program, excerpt.page.table)
+        confidence = round(self._calibration.confidence(signals_of(attempt)), 4)
+        return replace(answer, confidence=confidence, facts=facts, excerpt=number), program

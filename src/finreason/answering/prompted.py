@@ -1,15 +1,17 @@
 """Answering with a prompted language model. Its bundle holds a retriever, the address and the prompt."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from finreason.answering.answer import Answer
-from finreason.answering.explanation import display, evidence_for, plain_steps, unit_of
+from finreason.answering.explanation import declined, explained, with_figures
 from finreason.answering.search import ReportIndex, asked_of
 from finreason.config import build
 from finreason.datasets.records import Record
 from finreason.documents.report import Excerpt, Report
+from finreason.features.items import Item
 from finreason.features.page_view import PageView
 from finreason.features.query import Exchange, Query
 from finreason.models.bundle import PROMPTED, read_manifest, verify
@@ -17,7 +19,19 @@ from finreason.models.llm import Caller, Endpoint, Prompt, inputs_of, program_in
 from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import best_first, score_facts
 from finreason.numeric import literal_value
-from finreason.program import execute
+from finreason.program import Program, Step, execute
+from finreason.program.syntax import cited
+
+
+def _citing(program: Program, items: dict[float, Item]) -> Program:
+    """A language model writes bare numbers, so their places are found by value."""
+
+    def cite(text: str) -> str:
+        item = items.get(literal_value(text) or 0.0) if text in program.literals() else None
+        return cited(text, item) if item else text
+
+    steps = tuple(Step(op, cite(left), cite(right)) for op, left, right in program.steps)
+    return Program(steps, program.bare and cite(program.bare))
 
 
 class PromptedAnswerer:
@@ -56,21 +70,13 @@ class PromptedAnswerer:
             program = program_in(self._caller.write(self._prompt, inputs_of(query, facts)), query)
             history += (Exchange.of(question, program, view),)
             names = tuple(map(view.fact_name, facts))
-            if program is None:
-                reason = "I can't tell: no program executes"
-                answers.append(Answer(question, None, reason, None, 0.0, facts=names, excerpt=number))
-                continue
-            items = {
-                item.value: item for fact in facts[::-1] for item in view.operands(fact).items if item.literal
-            }
-            found = [
-                (text, items.get(literal_value(text) or 0.0)) for text in dict.fromkeys(program.literals())
-            ]
-            evidence = tuple(evidence_for(text, item, excerpt, number) for text, item in found if item)
-            result = execute(program, excerpt.page.table, allow_bare=True)
-            shown = display(result, program, {e.text: unit_of(e, excerpt, view) for e in evidence}, question)
-            steps, confidence = plain_steps(program, excerpt.page.table), self.manifest["accuracy"]
-            answers.append(
-                Answer(question, result, shown, str(program), confidence, evidence, steps, names, number)
-            )
+            answer = declined(question, "no program executes")
+            if program:
+                items = {i.value: i for fact in facts[::-1] for i in view.operands(fact).items if i.literal}
+                program = with_figures(_citing(program, items), excerpt, number, view)
+                answer = explained(
+                    question, execute(program, excerpt.page.table, True), program, excerpt.page.table
+                )
+                answer = replace(answer, confidence=self.manifest["accuracy"])
+            answers.append(replace(answer, facts=names, excerpt=number))
         return answers

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from finreason import numeric
+
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 RAISED_DIGITS = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
 CURRENCY = r"(?:US|AU?|CA?|HK|NZ|S|R)?\$|[€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK"
@@ -102,7 +104,7 @@ def _parse(text: str) -> Numeral | None:
         scale=SCALES.get(word[0], "") if word else "",
         percent="%" in signs,
         measure="×" in signs or (word is not None and word[0] not in SCALES),
-        year=not signs and re.fullmatch(r"(19[5-9]\d|20\d\d)(\.0)?", match["digits"]) is not None,
+        year=not signs and numeric.is_year(match["digits"].removesuffix(".0")),
     )
 
 

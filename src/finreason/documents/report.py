@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from dataclasses import fields as dataclass_fields
 from typing import Any
 
+from finreason.documents.figures import PERCENT, Address, Figure, Unit
 from finreason.documents.page import Page, Table, page_from_dict
 
 
@@ -22,6 +23,28 @@ class Excerpt:
     places: Table = ()  # "Income!B7", "page 41, row 3, column 2"
     units: Table = ()  # "$ million", "thousand", "$ per share", "%" or ""
     sentence_places: tuple[str, ...] = ()  # one for each of `page.sentences`
+
+    def figure(self, number: int, row: int, column: int | None = None) -> Figure:
+        """A cell's figure, or with no column a whole row's. `number` is the excerpt's own."""
+        table, at = self.page.table, 1 if column is None else column
+        text, line = _at(table, row, at), _at(table, row, 0)
+        unit = PERCENT if text.rstrip(" )").endswith("%") else Unit.of(_at(self.units, row, at))
+        address, section = Address(number, row, column), "".join(self.page.sections[row : row + 1])
+        place = _at(self.places, row, column or 0)
+        if column is None:
+            return Figure(address, line, unit, place or f"table row {row + 1}", line, section, "", self.title)
+        place = place or f"table row {row + 1}, column {column + 1}"
+        return Figure(address, text, unit, place, line, section, _at(table, 0, column), self.title)
+
+    def mention(self, number: int, sentence: int, text: str, unit: Unit) -> Figure:
+        """A figure in one of the sentences."""
+        place = (self.sentence_places[sentence:] or [f"sentence {sentence + 1}"])[0]
+        address = Address(number, sentence=sentence)
+        return Figure(address, text, unit, place, self.page.sentences[sentence], title=self.title)
+
+
+def _at(grid: Table, row: int, column: int) -> str:
+    return grid[row][column] if row < len(grid) and column < len(grid[row]) else ""
 
 
 @dataclass(frozen=True)

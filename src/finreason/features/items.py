@@ -6,6 +6,7 @@ from enum import IntEnum, IntFlag, auto
 from itertools import pairwise
 
 from finreason.features.words import Word, loose
+from finreason.numeric import YEARS
 
 
 class Kind(IntEnum):
@@ -103,5 +104,5 @@ def number_traits(literal: str, value: float) -> dict[str, float]:
         "fraction": not whole,
         "small": whole and 0 <= value <= 12,
         "hundred": value == 100,
-        "year_like": whole and 1980 <= value <= 2060,
+        "year_like": whole and int(value) in YEARS,
     }

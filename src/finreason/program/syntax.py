@@ -1,9 +1,9 @@
 """Programs as text and as leaderboard tokens. Text is only ever matched, never evaluated."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from finreason.errors import ProgramError
 from finreason.numeric import literal_value
@@ -15,6 +15,18 @@ MAX_CHARACTERS = 10_000
 _OPENING = re.compile(r"\s*([\w-]+)\s*\(")
 _ROW_END = re.compile(r",\s*none\s*\)")
 _REFERENCE = re.compile(r"#(\d{1,4})", re.ASCII)
+
+
+class Operand(str):
+    """An operand's text, with the address that it was taken from. Two figures may share a text."""
+
+    source: Any
+
+
+def cited(text: str, source: Any) -> Operand:
+    operand = Operand(text)
+    operand.source = source
+    return operand
 
 
 class Step(NamedTuple):
@@ -51,6 +63,31 @@ class Program:
 
     def rows(self) -> list[str]:
         return [step.left for step in self.steps if OPERATORS[step.op].on_row]
+
+    def citations(self) -> list[Operand]:
+        texts = [self.bare] if self.bare else [text for step in self.steps for text in step[1:]]
+        return [text for text in texts if isinstance(text, Operand)]
+
+    def append_to(self, steps: list[Step], rewrite: Callable[[Operand], "Program"] | None = None) -> str:
+        """Returns the operand that holds the result. `rewrite` gives the program for each cited operand."""
+        names: dict[str, str] = {}
+
+        def operand(text: str) -> str:
+            return (
+                rewrite(text).append_to(steps)
+                if rewrite and isinstance(text, Operand)
+                else names.get(text, text)
+            )
+
+        for index, (op, left, right) in enumerate(self.steps):
+            steps.append(Step(op, operand(left), operand(right)))
+            names[f"#{index}"] = f"#{len(steps) - 1}"
+        return operand(self.bare) if self.bare else f"#{len(steps) - 1}"
+
+    def rewritten(self, rewrite: Callable[[Operand], "Program"]) -> "Program":
+        steps: list[Step] = []
+        result = self.append_to(steps, rewrite)
+        return Program(tuple(steps)) if steps else Program(bare=result)
 
     def pruned(self) -> "Program":
         """Without the steps that the last one does not depend on, and with each step once."""

@@ -1,5 +1,7 @@
 """From a generator's actions to a program, with the item behind each operand."""
 
+from functools import partial, reduce
+
 from finreason.features.items import Item, Kind
 from finreason.models.decoding.choices import Choices, Option
 from finreason.numeric import find_numbers
@@ -7,7 +9,7 @@ from finreason.program import Program, Step
 from finreason.program.augment import strip_padding
 from finreason.program.execute import find_row
 from finreason.program.grammar import FIRST_OPERAND, FIRST_STEP, LOOKUP, OPERATIONS, Prefix
-from finreason.program.syntax import MAX_STEPS, can_name_row, reference
+from finreason.program.syntax import MAX_STEPS, can_name_row, cited
 
 
 def spell(prefix: Prefix, choices: Choices) -> Program | None:
@@ -26,16 +28,13 @@ def spell(prefix: Prefix, choices: Choices) -> Program | None:
         if action < FIRST_OPERAND:
             return names[action - FIRST_STEP]
         option = choices.option(action)
-        if option.item < 0 or choices.items[option.item].kind != Kind.RESULT:
+        if option.item < 0:
             return option.text
-        earlier = choices.query.recent[choices.items[option.item].position - 1].program
+        if (item := choices.items[option.item]).kind != Kind.RESULT:
+            return cited(option.text, item)
+        earlier = choices.query.recent[item.position - 1].program
         assert earlier
-        offset = len(steps)
-        for step in earlier.steps:
-            emit(
-                step.op, *(text if (i := reference(text)) is None else f"#{i + offset}" for text in step[1:])
-            )
-        return f"#{len(steps) - 1}"
+        return earlier.append_to(steps)
 
     for op, left, right in prefix.steps:
         if op == LOOKUP:
@@ -48,12 +47,15 @@ def spell(prefix: Prefix, choices: Choices) -> Program | None:
         option = choices.option(left)
         table, row = choices.query.view.page.table, choices.items[option.item].row
         if can_name_row(option.text) and find_row(table, option.text) == row:
-            names.append(emit(name, option.text, "none"))
+            names.append(emit(name, operand(left), "none"))
         elif name in ("table_sum", "table_average") and len(option.values) > 1:
-            total, *rest = (number.text for cell in table[row][1:] for number in find_numbers(cell)[:1])
-            for text in rest:
-                total = emit("add", total, text)
-            names.append(total if name == "table_sum" else emit("divide", total, f"const_{len(rest) + 1}"))
+            cells: list[str] = [
+                cited(number.text, Item(Kind.CELL, row=row, column=column))
+                for column, cell in enumerate(table[row][1:], 1)
+                for number in find_numbers(cell)[:1]
+            ]
+            summed = reduce(partial(emit, "add"), cells)
+            names.append(summed if name == "table_sum" else emit("divide", summed, f"const_{len(cells)}"))
         else:
             return None
     return strip_padding(Program(tuple(steps)).pruned()) if 0 < len(steps) <= MAX_STEPS else None

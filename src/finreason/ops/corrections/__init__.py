@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from finreason.datasets.labels import label_problems
 from finreason.datasets.program_search import Target, is_clear, relevance, search
 from finreason.datasets.records import Record, Turn
-from finreason.documents.numerals import SUPERSCRIPTS, figure
+from finreason.documents.numerals import SUPERSCRIPTS, numeral
 from finreason.documents.page import Page
 from finreason.documents.report import Report
 from finreason.errors import InputError
@@ -61,7 +61,7 @@ def interpret(correction: str, report: Report, questions: Sequence[str], first: 
 
 def read_target(text: str) -> Target | None:
     """`14.1%`, `$(1,250)` or `5.1 billion`; None for anything that is not just a number."""
-    stated = figure(re.sub(r"\s*per ?cent$", "%", unicodedata.normalize("NFKC", text)))
+    stated = numeral(re.sub(r"\s*per ?cent$", "%", unicodedata.normalize("NFKC", text)))
     if stated is None or re.search(f"[{SUPERSCRIPTS}]", text):  # 10² is not 102
         return None
     value = stated.value(".")

@@ -14,7 +14,7 @@ import openpyxl
 from bs4.dammit import UnicodeDammit
 
 from finreason.answering.answer import Answer
-from finreason.documents.numerals import figure
+from finreason.documents.numerals import numeral
 from finreason.errors import InputError
 from finreason.files import read_bytes, write_text
 from finreason.ops.corrections import give_feedback, interpret
@@ -101,7 +101,7 @@ def _read_rows(path: Path) -> list[tuple[str, dict[str, str]]]:
             )
         row = dict(zip(header, cells, strict=False))
         if correction := row.get("correction"):
-            if semicolons and (stated := figure(correction)) and stated.ambiguous:
+            if semicolons and (stated := numeral(correction)) and stated.ambiguous:
                 raise InputError(
                     f"{path}: row {number}: {correction} could be a decimal or thousands; "
                     "leave the mark out, or add a 0 after the decimals"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from finreason.documents.figures import POWERS
 from finreason.documents.numerals import Numeral, is_amount, is_nothing, is_year, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Cell
@@ -12,7 +13,6 @@ from finreason.readers.tables.sections import Sections
 from finreason.readers.tables.split import Piece
 from finreason.readers.wording import MONTH, period_without_year, plain_label
 
-_POWERS = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _LONGEST_CORNER = 40
 _INDEX = re.compile(
     r"page( no\.| number)?|exhibit( no\.| number| description)|incorporated by reference", re.I
@@ -80,7 +80,7 @@ def _entry(cell: Cell, found: Numeral | None, mark: str, scale: str) -> tuple[st
         return "" if is_nothing(cell.text) else cell.text, None
     value = found.value("." if cell.typed else mark)
     if found.scale:  # 1.2bn beside 900m becomes 1200
-        value, found = value.scaleb(_POWERS[found.scale] - _POWERS[scale]), replace(found, scale=scale)
+        value, found = value.scaleb(POWERS[found.scale] - POWERS[scale]), replace(found, scale=scale)
     return f"{value:f}{'%' * found.percent}", found
 
 
@@ -134,7 +134,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
     figures = _figures(columns, labels)
     in_cents = _rows_in_cents(figures)
     scales = {item.scale for column in figures for item in column.values() if item.scale}
-    scale = min(scales, key=_POWERS.__getitem__, default="")
+    scale = min(scales, key=POWERS.__getitem__, default="")
     currencies = [
         next((item.currency for item in column.values() if item.currency), "") for column in figures
     ]
