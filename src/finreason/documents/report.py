@@ -1,11 +1,12 @@
 """A user's file once it is read: pages for the model, and where each of their values came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import fields as dataclass_fields
 from typing import Any
 
 from finreason.documents.figures import PERCENT, Address, Figure, Unit
 from finreason.documents.page import Page, Table, page_from_dict
+from finreason.documents.tags import Cover, Tag
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Excerpt:
     places: Table = ()  # "Income!B7", "page 41, row 3, column 2"
     units: Table = ()  # "$ million", "thousand", "$ per share", "%" or ""
     sentence_places: tuple[str, ...] = ()  # one for each of `page.sentences`
+    tags: tuple[tuple[int, int, Tag], ...] = ()  # the row, column and tag of each tagged cell
 
     def figure(self, number: int, row: int, column: int | None = None) -> Figure:
         """A cell's figure, or with no column a whole row's. `number` is the excerpt's own."""
@@ -53,6 +55,11 @@ class Report:
     sha256: str
     excerpts: tuple[Excerpt, ...]
     notes: tuple[str, ...] = ()  # for the user: what the reader assumed or left out
+    cover: Cover = Cover()  # noqa: RUF009
+
+    def untagged(self) -> "Report":
+        """As the same file would be read with its tags stripped."""
+        return replace(self, excerpts=tuple(replace(one, tags=()) for one in self.excerpts), cover=Cover())
 
 
 def page_report(page: Page) -> Report:
@@ -70,10 +77,13 @@ def report_from_dict(fields: dict[str, Any]) -> Report:
             places=tuple(map(tuple, item["places"])),
             units=tuple(map(tuple, item["units"])),
             sentence_places=tuple(item["sentence_places"]),
+            tags=tuple((row, column, Tag(*tag)) for row, column, tag in item.get("tags", ())),
         )
         for item in fields["excerpts"]
     )
-    return Report(fields["name"], fields["sha256"], excerpts, tuple(fields["notes"]))
+    return Report(
+        fields["name"], fields["sha256"], excerpts, tuple(fields["notes"]), Cover(*fields.get("cover", ()))
+    )
 
 
 def report_to_dict(report: Report) -> dict[str, Any]:
@@ -85,4 +95,10 @@ def report_to_dict(report: Report) -> dict[str, Any]:
         }
         for item in report.excerpts
     ]
-    return {"name": report.name, "sha256": report.sha256, "excerpts": excerpts, "notes": report.notes}
+    return {
+        "name": report.name,
+        "sha256": report.sha256,
+        "excerpts": excerpts,
+        "notes": report.notes,
+        "cover": report.cover,
+    }

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 
 from finreason.documents.numerals import decimal_mark, is_year, numeral
 from finreason.documents.report import Excerpt, Report
+from finreason.documents.tags import Cover
 from finreason.errors import InputError
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Grid, Paragraph
@@ -48,12 +49,12 @@ def _read(name: str, content: bytes, where: str) -> Report:
         limits.check(len(content), limits.FILE_BYTES, "bytes")
         if not content.strip():
             raise InputError("the file is empty")
-        excerpts = _excerpts(name, content, notes)
+        excerpts, cover = _excerpts(name, content, notes)
         if not any(excerpt.page.table or _has_figure(excerpt.page.sentences) for excerpt in excerpts):
             raise InputError("holds no figures to ask about")
     except InputError as error:
         raise InputError(f"{where}: {str(error).removeprefix(f'{name}: ')}") from error
-    return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes))
+    return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes), cover)
 
 
 def _has_figure(sentences: tuple[str, ...]) -> bool:
@@ -65,7 +66,7 @@ def _check_size(cells: Sequence[str], prose: Sequence[str]) -> None:
     limits.check(sum(map(len, cells)) + sum(map(len, prose)), limits.TEXT_CHARACTERS, "characters")
 
 
-def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...]:
+def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerpt, ...], Cover]:
     suffix, separator = PurePath(name).suffix.lower(), ""
     if b"%PDF-" in content[:1024]:
         from finreason.readers.pdf import read_pdf
@@ -88,7 +89,7 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
         limits.check(max(map(len, table), default=0), limits.COLUMNS, "columns in the table")
         limits.check(sum(map(len, table)), limits.SPREAD, "cells, counting empty ones")
         _check_size([cell for row in table for cell in row if cell], sentences)
-        return (excerpt,)
+        return (excerpt,), Cover()
     else:
         blocks, separator = _text_blocks(suffix, _decode(content))
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
@@ -101,7 +102,7 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[Excerpt, ...
             f"No figure shows which mark is the decimal one; {assumed.digits} was read as "
             f"{assumed.value(mark)}."
         )
-    return make_excerpts(name, blocks, mark)
+    return make_excerpts(name, blocks, mark), next((b for b in blocks if isinstance(b, Cover)), Cover())
 
 
 def _decode(content: bytes) -> str:

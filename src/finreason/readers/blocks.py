@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from finreason.documents.tags import Cover, Tag
+
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 
@@ -25,6 +27,7 @@ class Cell:
     indent: float = 0
     typed: bool = False  # stored as a number, so "." is certainly the decimal point
     ruled: bool = False  # its extent is that of a rule under it, and so covers all of its columns
+    tag: Tag | None = None
 
 
 Row = list[Cell]  # empty for a blank row
@@ -53,4 +56,4 @@ class Sheet:
     name: str
 
 
-Block = Grid | Paragraph | Sheet
+Block = Grid | Paragraph | Sheet | Cover

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from finreason.documents.numerals import is_amount
 from finreason.documents.page import Page
 from finreason.documents.report import Excerpt
+from finreason.documents.tags import Cover
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Grid, Paragraph, Sheet
 from finreason.readers.tables import units
@@ -165,6 +166,9 @@ class _Builder:
                     places=tuple(tuple(entry.place for entry in row) for row in rows),
                     units=tuple(tuple(entry.unit for entry in row) for row in rows),
                     sentence_places=tuple(item.place for item in before + after),
+                    tags=tuple(
+                        (r, c, e.tag) for r, row in enumerate(rows) for c, e in enumerate(row) if e.tag
+                    ),
                 )
             )
 
@@ -172,13 +176,15 @@ class _Builder:
 def make_excerpts(name: str, blocks: list[Block], mark: str) -> tuple[Excerpt, ...]:
     builder = _Builder(name, mark)
     for block in _without_furniture(blocks):
-        parts: Iterable[Piece | Paragraph | Sheet] = split(block) if isinstance(block, Grid) else [block]
+        parts: Iterable[Piece | Paragraph | Sheet | Cover] = (
+            split(block) if isinstance(block, Grid) else [block]
+        )
         for part in parts:
             if isinstance(part, Piece):
                 builder.table(part)
             elif isinstance(part, Paragraph):
                 builder.paragraph(part)
-            else:
+            elif isinstance(part, Sheet):
                 builder.sheet(part.name)
     builder.flush(builder.text)
     return tuple(builder.excerpts)

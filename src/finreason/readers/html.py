@@ -11,6 +11,7 @@ from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, numeral
 from finreason.errors import InputError
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row, tidy
+from finreason.readers.xbrl import Tags
 
 Element: TypeAlias = etree._Element
 
@@ -90,9 +91,9 @@ def _indent(cell: Element, text: str) -> float:
 
 
 class _Reader:
-    def __init__(self, by_line: bool) -> None:
-        self.by_line = by_line
-        self.blocks: list[Block] = []
+    def __init__(self, by_line: bool, tags: Tags) -> None:
+        self.by_line, self.tags = by_line, tags
+        self.blocks: list[Block] = [tags.cover] if any(tags.cover) else []
         self.parts: list[str] = []
         self.heading: bool | None = None
         self.line = ""
@@ -186,7 +187,12 @@ class _Reader:
                 else ""
             )
             cell = Cell(
-                text, left, left + _span(td, "colspan"), place, _indent(td, raw) if text and not row else 0
+                text,
+                left,
+                left + _span(td, "colspan"),
+                place,
+                _indent(td, raw) if text and not row else 0,
+                tag=self.tags.of(td) if text and len(td) else None,
             )
             if text.strip(SUPERSCRIPTS + "⁽⁾"):
                 row.append(cell)
@@ -209,4 +215,4 @@ def read_html(text: str, by_line: bool = False) -> list[Block]:
         if error.level == etree.ErrorLevels.FATAL:  # the parser has dropped the rest of the file
             cause = "elements are nested too deeply" if "depth" in error.message else error.message.strip()
             raise InputError(f"line {error.line}: not usable HTML: {cause}")
-    return [] if root is None else _Reader(by_line).read(root)
+    return [] if root is None else _Reader(by_line, Tags(root)).read(root)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from finreason.documents.figures import POWERS
 from finreason.documents.numerals import Numeral, is_amount, is_nothing, is_year, numeral
+from finreason.documents.tags import Tag
 from finreason.readers import limits
 from finreason.readers.blocks import Cell
 from finreason.readers.tables import units
@@ -27,6 +28,7 @@ class Entry:
     shown: str
     place: str = ""
     unit: str = ""
+    tag: Tag | None = None
 
 
 @dataclass(frozen=True)
@@ -180,7 +182,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
                 index in in_cents,
             )
             unit = units.unit(found, around) if found else ""
-            entries.append(Entry(value, cell.text, cell.place or f"{where} {at + 2}", unit))
+            entries.append(Entry(value, cell.text, cell.place or f"{where} {at + 2}", unit, cell.tag))
         rows.append(entries)
         sections.append(section)
     if not any(re.search(r"\d", entry.value) for row in rows[1:] for entry in row[1:]):
