@@ -7,7 +7,7 @@
 The names in `__all__` are the whole Python interface. Everything in the submodules is internal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Protocol
@@ -20,8 +20,13 @@ __all__ = ["Answer", "Evidence", "FinreasonError", "Model", "Report", "load_mode
 
 
 class Model(Protocol):
-    def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
-        """One answer for each question. Several questions are one conversation."""
+    def ask(
+        self, report: Report, questions: str | Sequence[str], corrected: Mapping[int, str] | None = None
+    ) -> list[Answer]:
+        """One answer for each question. Several questions are one conversation.
+
+        `corrected` holds the right program for earlier turns, by their index, for later turns to build on.
+        """
 
 
 def read_report(path: str | PathLike[str]) -> Report:

@@ -29,6 +29,13 @@ class Answer:
     steps: tuple[str, ...] = ()  # the program in plain arithmetic: "391,035 − 383,285 = 7,750"
     facts: tuple[str, ...] = ()  # the facts that bear most on the question, best first
     excerpt: int | None = None  # the excerpt that came closest, even when declined
+    definition: str = (
+        ""  # of each named measure that was used: "free cash flow = operating cash flow - capex"
+    )
+    suggestions: tuple[str, ...] = ()  # on a decline, the nearest lines that the report does have
+    currency: str = ""  # of an amount, where the report says
+    power: int = 0  # of ten: 6 for an amount in millions
+    follows: bool = False  # it took its line, period or calculation from an earlier turn
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "evidence": [vars(item) for item in self.evidence]}

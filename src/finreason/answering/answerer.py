@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from finreason.features.query import Exchange, Query
 from finreason.models.bundle import APOLLO, read_manifest, verify
 from finreason.models.reranker import Reranker
 from finreason.models.retrieval import best_first
-from finreason.program import Program
+from finreason.program import Program, parse
 
 SHORTLIST = 8  # excerpts that the model reads for one question
 _CACHED_REPORTS = 8
@@ -58,7 +58,9 @@ class Answerer:
             for record, attempts in zip(records, self._engine.converse(records, gold_facts), strict=True)
         ]
 
-    def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
+    def ask(
+        self, report: Report, questions: str | Sequence[str], corrected: Mapping[int, str] | None = None
+    ) -> list[Answer]:
         """Several questions are one conversation. An answer below the bundle's threshold is declined."""
         questions = asked_of(report, questions)
         index = self._index(report)
@@ -77,6 +79,8 @@ class Answerer:
                 answer = replace(
                     declined(question, reason), confidence=confidence, facts=answer.facts, excerpt=number
                 )
+            if corrected and count - 1 in corrected:
+                program = parse(corrected[count - 1])
             history += (Exchange.of(question, program, attempt.query.view),)
             answers.append(answer)
             attempts.append(attempt)

@@ -69,8 +69,11 @@ def evidence_of(figure: Figure) -> Evidence:
 def explained(question: str, result: Result, program: Program, table: Sequence[Sequence[str]]) -> Answer:
     """From a program that cites figures. The caller adds the confidence."""
     evidence = tuple(dict.fromkeys(evidence_of(operand.source) for operand in program.citations()))
-    shown = display(result, unit_of(program), question, exact=bool(program.bare))
-    return Answer(question, result, shown, str(program), 0.0, evidence, plain_steps(program, table))
+    unit, steps = unit_of(program), plain_steps(program, table)
+    shown = display(result, unit, question, exact=bool(program.bare))
+    return Answer(
+        question, result, shown, str(program), 0.0, evidence, steps, currency=unit.currency, power=unit.power
+    )
 
 
 def declined(question: str, reason: str) -> Answer:

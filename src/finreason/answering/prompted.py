@@ -1,6 +1,6 @@
 """Answering with a prompted language model. Its bundle holds a retriever, the address and the prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from finreason.models.llm import Caller, Endpoint, Prompt, inputs_of, program_in
 from finreason.models.numpy.loading import load_scorers
 from finreason.models.retrieval import best_first, score_facts
 from finreason.numeric import literal_value
-from finreason.program import Program, Step, execute
+from finreason.program import Program, Step, execute, parse
 from finreason.program.syntax import cited
 
 
@@ -54,13 +54,17 @@ class PromptedAnswerer:
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:
         return [self._converse(Excerpt(r.page), 0, [turn.question for turn in r.turns]) for r in records]
 
-    def ask(self, report: Report, questions: str | Sequence[str]) -> list[Answer]:
+    def ask(
+        self, report: Report, questions: str | Sequence[str], corrected: Mapping[int, str] | None = None
+    ) -> list[Answer]:
         """The whole conversation is on the excerpt that matches its first question best."""
         questions = asked_of(report, questions)
         number = int(ReportIndex(report).scores(questions[:1]).argmax())
-        return self._converse(report.excerpts[number], number, questions)
+        return self._converse(report.excerpts[number], number, questions, corrected)
 
-    def _converse(self, excerpt: Excerpt, number: int, questions: list[str]) -> list[Answer]:
+    def _converse(
+        self, excerpt: Excerpt, number: int, questions: list[str], corrected: Mapping[int, str] | None = None
+    ) -> list[Answer]:
         view, answers = PageView(excerpt.page), []
         history: tuple[Exchange, ...] = ()
         for question in questions:
@@ -68,7 +72,8 @@ class PromptedAnswerer:
             facts = best_first(score_facts(self._retrievers, [query])[0])
             facts = facts[: self._endpoint.facts]
             program = program_in(self._caller.write(self._prompt, inputs_of(query, facts)), query)
-            history += (Exchange.of(question, program, view),)
+            right = (corrected or {}).get(len(answers))
+            history += (Exchange.of(question, parse(right) if right else program, view),)
             names = tuple(map(view.fact_name, facts))
             answer = declined(question, "no program executes")
             if program:
