@@ -1,0 +1,1 @@
+"""Filings as labelled data: their inline XBRL tags say what every figure is."""
