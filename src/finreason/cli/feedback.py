@@ -10,7 +10,7 @@ from finreason.cli.output import Outcome, printable
 from finreason.errors import InputError
 from finreason.ops import project
 from finreason.ops.corrections import give_feedback
-from finreason.ops.corrections.export import FILE_NAME, SOURCE, export_labels, held_for_review
+from finreason.ops.corrections.export import FILE_NAME, SOURCE, held_for_review, write_labels
 from finreason.ops.corrections.sheets import import_sheet, write_sheet
 from finreason.ops.log.prediction_log import Feedback, PredictionLog
 
@@ -47,7 +47,9 @@ def run(args: argparse.Namespace) -> Outcome:
 def _add(log: PredictionLog, args: argparse.Namespace) -> Outcome:
     feedback = give_feedback(log, args.id, args.right, args.correction, args.note)
     if feedback.program:
-        text = f"Stored as {feedback.program}"
+        cited = feedback.corrected.evidence if feedback.corrected else ()
+        lines = [printable(f"  {item.text}: {item.context} [{item.place}]") for item in cited]
+        text = "\n".join([f"Stored as {feedback.program}", *lines])
     elif feedback.value:
         text = f"Held for review.\n{_choices(feedback)}"
     else:
@@ -79,11 +81,16 @@ def _export(log: PredictionLog, args: argparse.Namespace) -> Outcome:
             f"{project.root()} has no params.yaml; run this in the project, or set FINREASON_PROJECT"
         )
     folder = project.root() / project.INCOMING / SOURCE
-    labels = sum(bool(turn.program) for record in export_labels(log, folder) for turn in record.turns)
-    if not labels:
-        return Outcome({"labels": 0, "file": None}, "There are no labels yet.")
-    file = str(folder / FILE_NAME)
-    return Outcome({"labels": labels, "file": file}, f"Labels in {file}: {labels}. The next run uses them.")
+    written = write_labels(log, folder)
+    labels = sum(bool(turn.program) for record in written.records for turn in record.turns)
+    file = str(folder / FILE_NAME) if labels else None
+    lines = [f"Labels in {file}: {labels}. The next run uses them." if labels else "There are no labels yet."]
+    lines += [
+        printable(f"Left out: {item.answer_id} ({item.report}: {item.question}): {item.reason}.")
+        for item in written.left_out
+    ]
+    data = {"labels": labels, "file": file, "left_out": list(map(asdict, written.left_out))}
+    return Outcome(data, "\n".join(lines))
 
 
 def _described(feedback: Feedback) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from finreason.answering.answer import Answer
+from finreason.answering.answer import Answer, Evidence
 from finreason.cli import main
 from finreason.errors import InputError
 from finreason.ops.corrections import give_feedback
@@ -29,9 +29,34 @@ def log(tmp_path, monkeypatch):
     return PredictionLog()
 
 
-def ask(log, *questions, program="add(41, 37)", report=None):
-    answers = [Answer(question, 78.0, "-78", program, 0.4, excerpt=0) for question in questions]
+def ask(log, *questions, program="add(41, 37)", report=None, excerpt=0, evidence=()):
+    value = 78.0 if program else None
+    answers = [
+        Answer(question, value, "-78", program, 0.4, evidence, excerpt=excerpt, follows=turn > 0)
+        for turn, question in enumerate(questions)
+    ]
     return [logged.id for logged in log.record(report or read_report("acme.csv"), answers, "1")]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return read_report_bytes("acme.xlsx", content.getvalue())
+
+
+STATEMENTS = workbook(
+    Income=[
+        ["Item", "Year ended June 30, 2024", "Year ended June 30, 2023"],
+        ["Sales", 900, 800],
+        ["Tax", -70, -60],
+    ],
+    Balance=[["Item", "June 30, 2024", "June 30, 2023"], ["Inventories", 55, 44], ["Assets", 3000, 2500]],
+)
 
 
 def command(capsys, *words):
@@ -89,6 +114,91 @@ def test_a_workbooks_formula_uses_its_own_addresses(log):
     book.save(content := io.BytesIO())
     (answer,) = ask(log, "?", report=read_report_bytes("acme.xlsx", content.getvalue()))
     assert give_feedback(log, answer, False, "=('Q 1'!C4-D4)/D4").program == GROWTH
+
+
+def test_a_formula_means_the_table_that_is_open_and_is_never_guessed(log):
+    (answer,) = ask(log, "How did inventories change?", report=STATEMENTS)
+    assert give_feedback(log, answer, False, "=B2-C2").program == "subtract(900, 800)"  # the answer's table
+    stored = give_feedback(log, answer, False, "=B2-C2", tables=[1])
+    assert (stored.program, stored.excerpt) == ("subtract(55, 44)", 1)
+    assert [item.place for item in stored.corrected.evidence] == ["Balance!B2", "Balance!C2"]
+    for correction, tables, cause in [
+        ("=B2-C2", [0, 1], "B2 is in several tables; say which, as in Income!B2 or Balance!B2"),
+        ("=Cash!B2", [0], "no sheet or table called cash"),
+        ("=B2", [2], "excerpts 0 to 1"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            give_feedback(log, answer, False, correction, tables=tables)
+    assert log.feedback() == [stored]
+
+
+def test_a_documents_cell_has_the_row_that_its_place_names(log):
+    rows = [["", "2024", "2023"], ["Sales:"], ["Goods", "610", "520"], ["Services", "330", "310"]]
+    cells = ("".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    table = f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+    report = read_report_bytes("acme.html", f"<html><body>{table}</body></html>".encode())
+    assert (report.excerpts[0].page.table[1][0], report.excerpts[0].places[1][1]) == (
+        "Goods",
+        "table 1, row 3, column 2",
+    )
+    (answer,) = ask(log, "How did goods change?", report=report)
+    for formula in ("=B3-C3", "=table1!B3-'Table 1'!C3"):
+        assert give_feedback(log, answer, False, formula).program == "subtract(610, 520)"
+
+
+@pytest.mark.parametrize(
+    ("correction", "program"),
+    [
+        ("=-Income!B3/Balance!B3", "divide(70, 3000)"),
+        ("70/3000", "divide(70, 3000)"),
+        (None, "divide(70, 3000)"),
+    ],
+)
+def test_a_label_on_several_tables_gets_a_page_of_the_cited_rows(log, correction, program):
+    cited = (Evidence("70", "cell", "", "", 0, 2, 1), Evidence("3000", "cell", "", "", 1, 2, 1))
+    (answer,) = ask(log, "Tax over assets in 2024?", report=STATEMENTS, program=program, evidence=cited)
+    give_feedback(log, answer, correction is None, correction)
+    (record,) = labelled_records(log)
+    assert (record.turns[0].program, record.turns[0].answer) == (program, 0.02333)
+    assert record.page.table[1:] == (("Tax", "-70", "-60"), ("Assets", "3000", "2500"))
+
+
+def test_a_printed_figure_that_is_offered_can_be_chosen(log):
+    (answer,) = ask(log, "How much?")
+    held = give_feedback(log, answer, False, "41")
+    assert held.program is None and (0, "41") in held.candidates
+    for _ in range(2):
+        assert give_feedback(log, answer, False, "41").program == "41"
+    assert (held_for_review(log), labelled_records(log)[0].turns[0].answer) == ([], 41)
+
+
+def test_a_plain_wrong_erases_no_correction(log):
+    (answer,), (again,), (confirmed,) = ask(log, "Growth?"), ask(log, "Growth?"), ask(log, "Sum?")
+    corrected = give_feedback(log, answer, False, GROWTH, "checked").corrected
+    for nothing in (None, "  "):
+        kept = give_feedback(log, answer, False, nothing)
+        assert (kept.program, kept.corrected, kept.note) == (GROWTH, corrected, "checked")
+    give_feedback(log, again, False)
+    give_feedback(log, confirmed, True)
+    give_feedback(log, ask(log, "Sum?")[0], False)  # this rejects the very program that was confirmed
+    assert [record.turns[0].program for record in labelled_records(log)] == [GROWTH]
+    assert give_feedback(log, answer, True).program is None
+
+
+def test_the_export_says_what_gave_no_label_and_why(log, capsys):
+    Path("params.yaml").write_text("{format_version: 1, profile: p, profiles: {p: {}}}")
+    give_feedback(log, ask(log, "Declined?", program=None)[0], True)
+    give_feedback(log, ask(log, "Elsewhere?", program="add(41, 7777)")[0], True)
+    give_feedback(log, ask(log, "Held?")[0], False, "123456.789")
+    give_feedback(log, ask(log, "Only wrong?")[0], False)
+    _, found = command(capsys, "export")
+    assert {item["question"]: item["reason"][:27] for item in found["left_out"]} == {
+        "Declined?": "the question was declined, ",
+        "Elsewhere?": "7777: not in the question, ",
+        "Held?": "no program gives 123456.789",
+    }
+    main(["feedback", "export"])
+    assert "(acme.csv: Declined?): the question was declined" in capsys.readouterr().out
 
 
 def test_an_ambiguous_number_is_held_until_someone_chooses(log, capsys):

@@ -57,8 +57,8 @@ def test_a_newer_format_is_refused():
     log = PredictionLog()
     (logged,) = log.record(REPORT, [ANSWER], "1")
     with log.engine.begin() as connection:
-        connection.execute(ANSWERS.update().values(format_version=2))
-    with pytest.raises(InputError, match="format version 2 needs a newer finreason"):
+        connection.execute(ANSWERS.update().values(format_version=3))
+    with pytest.raises(InputError, match="format version 3 needs a newer finreason"):
         log.get(logged.id)
 
 

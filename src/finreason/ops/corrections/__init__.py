@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
+from finreason.answering.answer import Answer
 from finreason.datasets.labels import label_problems
 from finreason.datasets.program_search import Target, is_clear, relevance, search
 from finreason.datasets.records import Record, Turn
@@ -12,51 +14,83 @@ from finreason.documents.page import Page
 from finreason.documents.report import Report
 from finreason.errors import InputError
 from finreason.ops.corrections.formulas import read_formula
-from finreason.ops.log.prediction_log import Feedback, PredictionLog
-from finreason.program import Program, parse
+from finreason.ops.corrections.working import page_of, worked
+from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
+from finreason.program import parse
 
 _PROGRAM = re.compile(r"(add|subtract|multiply|divide|exp|greater|table_\w+)\s*\(")
-_EXCERPTS_SEARCHED = 3
+_EXCERPTS_SEARCHED = 3  # besides those that the user has open
 _LONGEST_QUESTION = 2000  # as in expectations/questions.json
 _MULTIPLES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 
-Located = tuple[int, str]  # an excerpt's index, and a program on its numbers
-
 
 def give_feedback(
-    log: PredictionLog, answer_id: str, right: bool, correction: str | None = None, note: str = ""
+    log: PredictionLog,
+    answer_id: str,
+    right: bool,
+    correction: str | None = None,
+    note: str = "",
+    tables: Sequence[int] = (),
 ) -> Feedback:
     """Store a verdict. `correction` is a program, a formula, or just the right number.
 
-    A number that several programs give, or none, is held for review: the feedback then has no program.
+    `tables` are the excerpts that the user has open; by default, those that the answer cites. A number that
+    several programs give, or none, is held for review: the feedback then has no program.
     """
-    logged = log.get(answer_id)
+    logged, before = log.get(answer_id), log.verdicts([answer_id]).get(answer_id)
     correction = (correction or "").strip()
-    if not correction:
-        return log.add_feedback(answer_id, right, note=note)
-    if right:
+    if right and correction:
         raise InputError("an answer that is right takes no correction")
-    questions = [*logged.history, logged.answer.question]
-    found = interpret(correction, log.report(logged.report_id), questions, logged.excerpt)
+    if not correction:
+        kept = ("program", "excerpt", "value", "candidates", "corrected") if before and not right else ()
+        note = note or (before.note if before and kept else "")
+        return log.add_feedback(answer_id, right, note=note, **{name: getattr(before, name) for name in kept})
+    report = log.report(logged.report_id)
+    if any(not 0 <= number < len(report.excerpts) for number in tables):
+        raise InputError(f"the report has excerpts 0 to {len(report.excerpts) - 1}")
+    # A look-up's program is a number too, and searching for it would only offer the same choice again.
+    offered = [*before.candidates, (before.excerpt or 0, before.program)] if before and before.value else []
+    if before and (chosen := [number for number, text in offered if text == correction]):
+        found = _fields(located(report, logged.questions, chosen[0], correction), report, logged.questions)
+        return log.add_feedback(answer_id, False, note=note, value=before.value, **found)
+    found = interpret(correction, report, logged.questions, tables or logged.excerpts)
     return log.add_feedback(answer_id, False, note=note, **found)
 
 
-def interpret(correction: str, report: Report, questions: Sequence[str], first: int | None = None) -> dict:
-    """The fields of a `Feedback` for this correction. `first` is the excerpt to try before the others."""
-    pages = [excerpt.page for excerpt in report.excerpts]
-    order = sorted(range(len(pages)), key=lambda index: (index != first, -relevance(pages[index], questions)))
+def interpret(
+    correction: str, report: Report, questions: Sequence[str], tables: Sequence[int] = ()
+) -> dict[str, Any]:
+    """The fields of a `Feedback` for this correction. The excerpts of `tables` are tried first."""
+    pages, tables = [excerpt.page for excerpt in report.excerpts], list(dict.fromkeys(tables))
+    others = sorted(set(range(len(pages))) - set(tables), key=lambda n: (-relevance(pages[n], questions), n))
+    order = tables + others
     if target := read_target(correction):
-        found = search([pages[index] for index in order[:_EXCERPTS_SEARCHED]], questions, target)
-        located = [(order[candidate.page], str(candidate.program)) for candidate in found]
-        if is_clear(found):
-            return {"value": correction, "excerpt": located[0][0], "program": located[0][1]}
-        return {"value": correction, "candidates": located}
-    if _PROGRAM.match(correction):
-        program = parse(correction)
-    else:
-        program, addressed = read_formula(correction, report, order)
-        order = order if addressed is None else [addressed]
-    return {"excerpt": _excerpt_for(program, pages, order, questions), "program": str(program)}
+        found = search([pages[n] for n in order[: len(tables) + _EXCERPTS_SEARCHED]], questions, target)
+        candidates = [(order[candidate.page], str(candidate.program)) for candidate in found]
+        if not is_clear(found):
+            return {"value": correction, "candidates": candidates}
+        return {"value": correction, **_fields(located(report, questions, *candidates[0]), report, questions)}
+    program = parse(correction) if _PROGRAM.match(correction) else read_formula(correction, report, tables)
+    return _fields(worked(program, report, questions, order, len(tables)), report, questions)
+
+
+def located(report: Report, questions: Sequence[str], excerpt: int, program: str) -> Answer:
+    """The answer that a program on one excerpt's numbers gives."""
+    return worked(parse(program), report, questions, [excerpt], 1)
+
+
+def corrected_answer(report: Report, logged: LoggedAnswer, feedback: Feedback | None) -> Answer | None:
+    """Feedback of format version 1 holds only the program and its excerpt."""
+    if feedback is None or feedback.program is None:
+        return None
+    return feedback.corrected or located(report, logged.questions, feedback.excerpt or 0, feedback.program)
+
+
+def _fields(answer: Answer, report: Report, questions: Sequence[str]) -> dict[str, Any]:
+    page = page_of(report, answer.evidence, answer.excerpt or 0)
+    if problem := label_problem(page, questions, answer.program):
+        raise InputError(f"the correction cannot be used: {problem}")
+    return {"excerpt": answer.excerpt, "program": answer.program, "corrected": answer}
 
 
 def read_target(text: str) -> Target | None:
@@ -71,24 +105,14 @@ def read_target(text: str) -> Target | None:
     return Target(float(value), 10.0 ** int(value.as_tuple().exponent), tuple(scales), stated.percent)
 
 
-def label_problem(page: Page, questions: Sequence[str], program: str) -> str | None:
-    """Why validation would quarantine this label, or None."""
+def label_problem(page: Page, questions: Sequence[str], program: str | None) -> str | None:
+    """Why this cannot be a label, as validation would quarantine it; or None."""
+    if program is None:
+        return "the question was declined, so there is no program to learn"
     if max(map(len, questions)) > _LONGEST_QUESTION:
         return f"the question is over {_LONGEST_QUESTION:,} characters long"
     turns = (*map(Turn, questions[:-1]), Turn(questions[-1], program))
     problems = label_problems(Record("", "", page, turns, conversational=True), len(turns) - 1)
     if problems.missing_operands:
-        return (
-            f"{problems.missing_operands}: not in the question, nor in one table and its text with the "
-            "other numbers; write a constant as const_12"
-        )
+        return f"{problems.missing_operands}: not in the question, nor in the tables and text that are cited"
     return problems.program_error
-
-
-def _excerpt_for(program: Program, pages: list[Page], order: list[int], questions: Sequence[str]) -> int:
-    for index in order:
-        if not label_problem(pages[index], questions, str(program)):
-            return index
-    raise InputError(
-        f"the correction cannot be used: {label_problem(pages[order[0]], questions, str(program))}"
-    )

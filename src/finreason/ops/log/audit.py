@@ -65,7 +65,7 @@ def _evidence(logged: LoggedAnswer, report: Report) -> Check:
 
 
 def _model(logged: LoggedAnswer, report: Report) -> Check:
-    if logged.channel not in ("serve", "ask"):
+    if logged.channel not in ("serve", "grid", "ask"):
         return Check("model", None, f"the answer came from `{logged.channel}`, so it is not asked again")
     from finreason.answering import load
 
@@ -75,7 +75,7 @@ def _model(logged: LoggedAnswer, report: Report) -> Check:
         return Check("model", None, f"cannot be loaded: {error}")
     if logged.fingerprint not in ("", answerer.manifest["fingerprint"]):
         return Check("model", None, f"{logged.model_version} has been replaced by another model since")
-    again = answerer.ask(report, [*logged.history, logged.answer.question])[-1]
+    again = answerer.ask(report, logged.questions, dict(logged.corrected))[-1]
     if (again.program, again.answer) != (logged.answer.program, logged.answer.answer):
         return Check("model", False, f"now says: {again.program or again.display}")
     return Check("model", True, "writes the same program again" if again.program else "declines again")

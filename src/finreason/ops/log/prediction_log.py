@@ -9,7 +9,7 @@ import threading
 import uuid
 import zlib
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -24,7 +24,7 @@ from finreason.documents.report import Report, report_from_dict, report_to_dict
 from finreason.errors import FinreasonError, InputError
 from finreason.ops import database
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 2 added the worked correction, and whether an answer followed the one before
 _CACHED_REPORTS = 32
 
 METADATA = sql.MetaData()
@@ -73,7 +73,7 @@ class LogUnavailable(FinreasonError):
 class LoggedAnswer:
     id: str
     created_at: datetime
-    channel: str  # "serve", "ask", "predict", or "import" for a question that came with its label
+    channel: str  # "serve", "grid", "ask", "predict", or "import" for a question that came with its label
     model_version: str
     report_id: str
     report_name: str
@@ -83,6 +83,17 @@ class LoggedAnswer:
     answer: Answer
     seconds: float
     fingerprint: str = ""  # of the bundle: a folder or the packaged model can change under its name
+    corrected: tuple[tuple[int, str], ...] = ()  # earlier turns that had been corrected, and their programs
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        return *self.history, self.answer.question
+
+    @property
+    def excerpts(self) -> list[int]:
+        """Those that the answer cites, or else the one that came closest."""
+        cited = [item.excerpt for item in self.answer.evidence if item.kind != "question"]
+        return list(dict.fromkeys(cited)) or ([] if self.excerpt is None else [self.excerpt])
 
     @property
     def excerpt(self) -> int | None:
@@ -103,6 +114,7 @@ class Feedback:
     note: str = ""
     value: str | None = None  # the right number, if that is what was given
     candidates: tuple[tuple[int, str], ...] = ()  # excerpts and programs that give `value`, to choose from
+    corrected: Answer | None = None  # `program` worked out, with the place of each number
 
 
 def _naive(moment: datetime) -> datetime:
@@ -116,14 +128,17 @@ def _check_version(row: Any) -> None:
         )
 
 
+def _answer(stored: dict[str, Any]) -> Answer:
+    fields: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
+    }
+    return Answer(**fields | {"evidence": tuple(Evidence(**item) for item in stored["evidence"])})
+
+
 def logged_answer(row: Any) -> LoggedAnswer:
-    """From a row of `ANSWERS`."""
+    """From a row of `ANSWERS`. In format version 1, every later turn of a conversation was a follow-up."""
     _check_version(row)
     content = json.loads(row.content)
-    fields: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in content["answer"].items()
-    }
-    fields["evidence"] = tuple(Evidence(**item) for item in fields["evidence"])
     return LoggedAnswer(
         id=row.id,
         created_at=row.created_at.replace(tzinfo=UTC),
@@ -134,9 +149,10 @@ def logged_answer(row: Any) -> LoggedAnswer:
         report_sha256=row.report_sha256,
         earlier=tuple(content["earlier"]),
         history=tuple(content["history"]),
-        answer=Answer(**fields),
+        answer=_answer({"follows": bool(content["history"]), **content["answer"]}),
         seconds=row.seconds,
         fingerprint=content.get("fingerprint", ""),
+        corrected=tuple(map(tuple, content.get("corrected", ()))),
     )
 
 
@@ -147,6 +163,7 @@ def answer_row(logged: LoggedAnswer) -> dict[str, Any]:
         "fingerprint": logged.fingerprint,
         "earlier": logged.earlier,
         "history": logged.history,
+        "corrected": logged.corrected,
         "answer": logged.answer.to_dict(),
     }
     plain = ("id", "channel", "model_version", "report_id", "report_sha256", "seconds")
@@ -162,6 +179,7 @@ def _feedback(row: Any) -> Feedback:
     _check_version(row)
     fields = json.loads(row.content)
     fields["candidates"] = tuple(map(tuple, fields["candidates"]))
+    fields["corrected"] = _answer(fields["corrected"]) if fields.get("corrected") else None
     return Feedback(row.id, row.answer_id, row.created_at.replace(tzinfo=UTC), **fields)
 
 
@@ -186,11 +204,11 @@ class PredictionLog:
             raise LogUnavailable(f"the prediction log ({self.engine.url}) cannot be used: {cause}") from error
 
     @contextmanager
-    def _writing(self) -> Iterator[sql.Connection]:
+    def writing(self) -> Iterator[sql.Connection]:
         with self._explained(), self._write_lock, self.engine.begin() as connection:
             yield connection
 
-    def _rows(self, query: Any) -> Sequence[Any]:
+    def rows(self, query: Any) -> Sequence[Any]:
         with self._explained(), self.engine.connect() as connection:
             return connection.execute(query).all()
 
@@ -222,13 +240,13 @@ class PredictionLog:
 
     def add_report(self, report: Report) -> str:
         """Its id, which is the same whenever the same file is read the same way."""
-        with self._writing() as connection:
+        with self.writing() as connection:
             return self._store(connection, report)
 
     def report(self, report_id: str) -> Report:
         if (cached := self._reports.get(report_id)) is not None:
             return self._remember(report_id, cached)
-        rows = self._rows(REPORTS.select().where(REPORTS.c.id == report_id)) if report_id.isalnum() else []
+        rows = self.rows(REPORTS.select().where(REPORTS.c.id == report_id)) if report_id.isalnum() else []
         if not rows:
             raise NotLogged(f"no report has the id {report_id!r}; upload it again")
         _check_version(rows[0])
@@ -248,10 +266,11 @@ class PredictionLog:
         seconds: float = 0.0,
         earlier: Sequence[LoggedAnswer] = (),
         fingerprint: str = "",
+        corrected: Mapping[int, str] | None = None,
     ) -> list[LoggedAnswer]:
         """Store consecutive turns of one conversation. `earlier` are its turns so far."""
         turns = list(earlier)
-        with self._writing() as connection:
+        with self.writing() as connection:
             report_id = self._store(connection, report)
             for answer in answers:
                 logged = LoggedAnswer(
@@ -267,20 +286,21 @@ class PredictionLog:
                     answer=answer,
                     seconds=seconds / len(answers),
                     fingerprint=fingerprint,
+                    corrected=tuple((corrected or {}).items()),
                 )
                 connection.execute(ANSWERS.insert(), answer_row(logged))
                 turns.append(logged)
         return turns[len(earlier) :]
 
     def get(self, answer_id: str) -> LoggedAnswer:
-        rows = self._rows(ANSWERS.select().where(ANSWERS.c.id == answer_id)) if answer_id.isalnum() else []
+        rows = self.rows(ANSWERS.select().where(ANSWERS.c.id == answer_id)) if answer_id.isalnum() else []
         if not rows:
             raise NotLogged(f"no answer in the prediction log has the id {answer_id!r}")
         return logged_answer(rows[0])
 
     def answers(self) -> list[LoggedAnswer]:
         """All of them, oldest first."""
-        return list(map(logged_answer, self._rows(ANSWERS.select().order_by(ANSWERS.c.number))))
+        return list(map(logged_answer, self.rows(ANSWERS.select().order_by(ANSWERS.c.number))))
 
     def add_feedback(
         self,
@@ -291,16 +311,24 @@ class PredictionLog:
         note: str = "",
         value: str | None = None,
         candidates: Sequence[tuple[int, str]] = (),
+        corrected: Answer | None = None,
     ) -> Feedback:
         self.get(answer_id)
-        content = {"right": right, "program": program, "excerpt": excerpt, "note": note, "value": value}
+        content: dict[str, Any] = {
+            "right": right,
+            "program": program,
+            "excerpt": excerpt,
+            "note": note,
+            "value": value,
+        }
+        content |= {"corrected": corrected and corrected.to_dict()}
         insert = FEEDBACK.insert().values(
             format_version=FORMAT_VERSION,
             answer_id=answer_id,
             created_at=_naive(datetime.now(UTC)),
             content=json.dumps({**content, "candidates": list(candidates)}),
         )
-        with self._writing() as connection:
+        with self.writing() as connection:
             return _feedback(connection.execute(insert.returning(FEEDBACK)).one())
 
     def feedback(self, since: datetime | None = None) -> list[Feedback]:
@@ -309,8 +337,18 @@ class PredictionLog:
         query = FEEDBACK.select().where(FEEDBACK.c.id.in_(latest)).order_by(FEEDBACK.c.id)
         return [
             _feedback(row)
-            for row in self._rows(query.where(FEEDBACK.c.created_at >= _naive(since)) if since else query)
+            for row in self.rows(query.where(FEEDBACK.c.created_at >= _naive(since)) if since else query)
         ]
+
+    def verdicts(self, answer_ids: Any) -> dict[str, Feedback]:
+        """The latest verdict on each of these answers that has one. The ids are a list or a query."""
+        query = FEEDBACK.select().where(FEEDBACK.c.answer_id.in_(answer_ids)).order_by(FEEDBACK.c.id)
+        return {row.answer_id: _feedback(row) for row in self.rows(query)}
+
+    def forget_reports(self) -> None:
+        """After some were deleted, so that none is served from memory."""
+        with self._cache_lock:
+            self._reports.clear()
 
     def prune(self, days: float) -> int:
         """Delete answers older than `days`, and reports that none needs any more. Returns how many answers.
@@ -320,20 +358,19 @@ class PredictionLog:
         cutoff = _naive(datetime.now(UTC) - timedelta(days=days))
         judged = ANSWERS.c.id.in_(sql.select(FEEDBACK.c.answer_id))
         kept = {
-            turn for row in self._rows(ANSWERS.select().where(judged)) for turn in logged_answer(row).earlier
+            turn for row in self.rows(ANSWERS.select().where(judged)) for turn in logged_answer(row).earlier
         }
-        old = self._rows(
+        old = self.rows(
             sql.select(ANSWERS.c.number, ANSWERS.c.id).where(ANSWERS.c.created_at < cutoff, ~judged)
         )
         numbers = [row.number for row in old if row.id not in kept]
         for start in range(0, len(numbers), 500):  # short transactions, so that serving goes on
-            with self._writing() as connection:
+            with self.writing() as connection:
                 connection.execute(
                     ANSWERS.delete().where(ANSWERS.c.number.in_(numbers[start : start + 500]), ~judged)
                 )
         needed = sql.exists().where(ANSWERS.c.report_id == REPORTS.c.id)
-        with self._writing() as connection:
+        with self.writing() as connection:
             connection.execute(REPORTS.delete().where(REPORTS.c.stored_at < cutoff, ~needed))
-        with self._cache_lock:
-            self._reports.clear()
+        self.forget_reports()
         return len(numbers)
