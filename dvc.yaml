@@ -1,365 +1,544 @@
-# The one definition of the pipeline: `dvc repro` and the Airflow tasks both run these stages.
-# A stage depends on the code that decides its outputs; tests/stages/test_definition.py checks the lists.
-vars:
-  - src: src/finreason
-
+# Written by `./run define` from the table in src/finreason/ops/stages.py. Edit that, not this.
 stages:
+  plan:
+    cmd: ./run stage plan
+    deps:
+    - params.yaml
+    - src/finreason/ops/stages.py
+    - src/finreason/pipeline/arith/plan.py
+    - src/finreason/pipeline/data/plan.py
+    outs:
+    - data/plan
   fetch:
     cmd: ./run stage fetch
-    params:
-      - profiles.${profile}.fetch
     deps:
-      - data/choice
-      - ${src}/datasets/benchmarks
-      - ${src}/datasets/evidence.py
-      - ${src}/datasets/fetch.py
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/documents/numerals.py
-      - ${src}/datasets/records.py
-      - ${src}/datasets/sample.py
-      - ${src}/datasets/stated.py
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/data/fetch.py
+    - data/choice
+    - data/plan/fetch.json
+    - src/finreason/datasets/benchmarks
+    - src/finreason/datasets/evidence.py
+    - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/records.py
+    - src/finreason/datasets/sample.py
+    - src/finreason/datasets/stated.py
+    - src/finreason/documents/numerals.py
+    - src/finreason/documents/page.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/data/fetch.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/infix.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
     outs:
-      - data/raw
-
+    - data/raw
   validate:
     cmd: ./run stage validate
-    params:
-      - profiles.${profile}.validate
     deps:
-      - data/raw
-      - data/incoming
-      - expectations
-      - ${src}/datasets/benchmarks
-      - ${src}/datasets/evidence.py
-      - ${src}/datasets/fetch.py
-      - ${src}/datasets/fixes.py
-      - ${src}/datasets/labels.py
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/profile.py
-      - ${src}/documents/numerals.py
-      - ${src}/datasets/records.py
-      - ${src}/datasets/stated.py
-      - ${src}/numeric.py
-      - ${src}/ops/validation/suites.py
-      - ${src}/ops/validation/checks.py
-      - ${src}/program
-      - ${src}/pipeline/data/validate.py
+    - data/raw
+    - data/incoming
+    - expectations
+    - data/plan/validate.json
+    - src/finreason/datasets/benchmarks
+    - src/finreason/datasets/evidence.py
+    - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/fixes.py
+    - src/finreason/datasets/labels.py
+    - src/finreason/datasets/profile.py
+    - src/finreason/datasets/records.py
+    - src/finreason/datasets/stated.py
+    - src/finreason/documents/numerals.py
+    - src/finreason/documents/page.py
+    - src/finreason/numeric.py
+    - src/finreason/ops/validation
+    - src/finreason/pipeline/data/validate.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/infix.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
     outs:
-      - data/validated
-      - reports/validation
-    metrics:
-      - reports/validation.json
-
+    - data/validated
+    - reports/validation
+    - reports/validation.json
   curriculum:
     cmd: ./run stage curriculum
-    params:
-      - profiles.${profile}.curriculum
     deps:
-      - data/validated
-      - ${src}/datasets/curriculum.py
-      - ${src}/datasets/profile.html
-      - ${src}/datasets/profile.py
-      - ${src}/datasets/profile_report.py
-      - ${src}/datasets/records.py
-      - ${src}/datasets/study.py
-      - ${src}/pipeline/data/curriculum.py
+    - data/validated
+    - data/plan/curriculum.json
+    - src/finreason/datasets/curriculum.py
+    - src/finreason/datasets/profile.html
+    - src/finreason/datasets/profile.py
+    - src/finreason/datasets/profile_report.py
+    - src/finreason/datasets/records.py
+    - src/finreason/datasets/study.py
+    - src/finreason/documents/page.py
+    - src/finreason/pipeline/data/curriculum.py
     outs:
-      - data/prepared
-      - data/curriculum
-      - reports/curriculum
-
+    - data/prepared
+    - data/curriculum
+    - reports/curriculum
   retriever:
     cmd: ./run stage retriever
-    params:
-      - profiles.${profile}.retriever
     deps:
-      - data/prepared/train.jsonl
-      - data/prepared/holdout.jsonl
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/records.py
-      - ${src}/models
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/apollo/retriever.py
-      - ${src}/training/examples.py
-      - ${src}/training/loop.py
-      - ${src}/training/ensemble.py
-      - ${src}/training/muon.py
-      - ${src}/training/objectives/negatives.py
-      - ${src}/training/objectives/retriever.py
-      - ${src}/training/synthetic
+    - data/prepared/train.jsonl
+    - data/prepared/holdout.jsonl
+    - data/plan/retriever.json
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/decoding/choices.py
+    - src/finreason/models/decoding/prefix_features.py
+    - src/finreason/models/decoding/problem.py
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy/encoder.py
+    - src/finreason/models/numpy/layers.py
+    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/retriever.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/ensemble.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives/negatives.py
+    - src/finreason/training/objectives/retriever.py
+    - src/finreason/training/synthetic
     outs:
-      - models/retriever
-      - reports/training/retriever.csv
-      - checkpoints/${profile}/retriever: {persist: true, cache: false}
-
+    - models/retriever
+    - reports/training/retriever.csv
   generator:
     cmd: ./run stage generator
-    params:
-      - profiles.${profile}.generator
     deps:
-      - data/prepared/train.jsonl
-      - data/prepared/holdout.jsonl
-      - models/retriever
-      - ${src}/answering/candidates.py
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/records.py
-      - ${src}/models
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/apollo/generator.py
-      - ${src}/training/objectives/generator.py
-      - ${src}/training/objectives/holdout.py
-      - ${src}/training/examples.py
-      - ${src}/training/objectives/likelihood.py
-      - ${src}/training/loop.py
-      - ${src}/training/ensemble.py
-      - ${src}/training/muon.py
-      - ${src}/training/synthetic
-      - ${src}/training/targets.py
+    - data/prepared/train.jsonl
+    - data/prepared/holdout.jsonl
+    - models/retriever
+    - data/plan/generator.json
+    - src/finreason/answering/candidates.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/decoding
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/generator.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/augment.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/ensemble.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives/generator.py
+    - src/finreason/training/objectives/holdout.py
+    - src/finreason/training/objectives/likelihood.py
+    - src/finreason/training/synthetic
+    - src/finreason/training/targets.py
     outs:
-      - models/generator
-      - reports/training/generator.csv
-      - checkpoints/${profile}/generator: {persist: true, cache: false}
-
+    - models/generator
+    - reports/training/generator.csv
   consistency:
     cmd: ./run stage consistency
-    params:
-      - profiles.${profile}.consistency
     deps:
-      - data/prepared/train.jsonl
-      - data/prepared/holdout.jsonl
-      - models/retriever
-      - models/generator
-      - ${src}/answering/candidates.py
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/records.py
-      - ${src}/models
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/apollo/consistency.py
-      - ${src}/training/objectives/consistency.py
-      - ${src}/training/objectives/holdout.py
-      - ${src}/training/examples.py
-      - ${src}/training/objectives/likelihood.py
-      - ${src}/training/loop.py
-      - ${src}/training/ensemble.py
-      - ${src}/training/muon.py
-      - ${src}/training/synthetic
-      - ${src}/training/targets.py
+    - data/prepared/train.jsonl
+    - data/prepared/holdout.jsonl
+    - models/retriever
+    - models/generator
+    - data/plan/consistency.json
+    - src/finreason/answering/candidates.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/decoding
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/consistency.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/augment.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/ensemble.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives/consistency.py
+    - src/finreason/training/objectives/holdout.py
+    - src/finreason/training/objectives/likelihood.py
+    - src/finreason/training/synthetic
+    - src/finreason/training/targets.py
     outs:
-      - models/consistency
-      - reports/training/consistency.csv
-      - checkpoints/${profile}/consistency: {persist: true, cache: false}
-
+    - models/consistency
+    - reports/training/consistency.csv
   bundle:
     cmd: ./run stage bundle
-    params:
-      - profiles.${profile}.bundle
     deps:
-      - data/raw/manifest.json
-      - data/prepared/train.jsonl
-      - data/prepared/holdout.jsonl
-      - models/retriever
-      - models/consistency
-      - ${src}/answering/candidates.py
-      - ${src}/answering/confidence.py
-      - ${src}/answering/engine.py
-      - ${src}/answering/reranking.py
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/records.py
-      - ${src}/models
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/apollo/bundle.py
-      - ${src}/training/assemble.py
-      - ${src}/training/objectives/reranker.py
-      - ${src}/training/examples.py
-      - ${src}/training/synthetic
+    - data/raw/manifest.json
+    - data/prepared/train.jsonl
+    - data/prepared/holdout.jsonl
+    - models/retriever
+    - models/consistency
+    - data/plan/bundle.json
+    - data/plan/profile.json
+    - src/finreason/answering/candidates.py
+    - src/finreason/answering/confidence.py
+    - src/finreason/answering/engine.py
+    - src/finreason/answering/reranking.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/bundle.py
+    - src/finreason/models/decoding
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy
+    - src/finreason/models/reranker.py
+    - src/finreason/models/reranker_features.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/bundle.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/augment.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/assemble.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives/reranker.py
+    - src/finreason/training/synthetic
     outs:
-      - models/bundle
-
+    - models/bundle
   evaluate:
     cmd: ./run stage evaluate
-    params: # these and the training data and code, for bundle.folds
-      - profiles.${profile}.retriever
-      - profiles.${profile}.generator
-      - profiles.${profile}.consistency
-      - profiles.${profile}.bundle
     deps:
-      - data/prepared/train.jsonl
-      - data/prepared/holdout.jsonl
-      - data/prepared/dev.jsonl
-      - models/bundle
-      - ${src}/answering
-      - ${src}/datasets/benchmarks/finqa_text.py
-      - ${src}/datasets/records.py
-      - ${src}/documents/report.py
-      - ${src}/evaluation
-      - ${src}/models
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/pipeline/apollo/evaluate.py
-      - ${src}/training
+    - data/prepared/train.jsonl
+    - data/prepared/holdout.jsonl
+    - data/prepared/dev.jsonl
+    - models/bundle
+    - data/plan/retriever.json
+    - data/plan/generator.json
+    - data/plan/consistency.json
+    - data/plan/bundle.json
+    - src/finreason/answering/__init__.py
+    - src/finreason/answering/answer.py
+    - src/finreason/answering/answerer.py
+    - src/finreason/answering/candidates.py
+    - src/finreason/answering/confidence.py
+    - src/finreason/answering/engine.py
+    - src/finreason/answering/explanation.py
+    - src/finreason/answering/prompted.py
+    - src/finreason/answering/reranking.py
+    - src/finreason/answering/scope.py
+    - src/finreason/answering/search.py
+    - src/finreason/answering/subject.py
+    - src/finreason/answering/units.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
+    - src/finreason/documents/page.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
+    - src/finreason/evaluation/__init__.py
+    - src/finreason/evaluation/calibration.py
+    - src/finreason/evaluation/folds.py
+    - src/finreason/evaluation/resampling.py
+    - src/finreason/evaluation/results.py
+    - src/finreason/evaluation/scoring.py
+    - src/finreason/evaluation/summary.py
+    - src/finreason/features
+    - src/finreason/models
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/evaluate.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/augment.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/assemble.py
+    - src/finreason/training/ensemble.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/folds.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives
+    - src/finreason/training/synthetic
+    - src/finreason/training/targets.py
     outs:
-      - reports/evaluation/results.jsonl
-      - reports/evaluation/summary.json
-      - reports/evaluation/coverage.json
-      - reports/evaluation/slices.json
-      - reports/evaluation/folds
-    metrics:
-      - reports/evaluation/metrics.json
-
+    - reports/evaluation
   register:
     cmd: ./run stage register
     deps:
-      - data/prepared
-      - models/retriever # these three, to find the runs that trained them
-      - models/generator
-      - models/consistency
-      - models/bundle
-      - reports/evaluation/results.jsonl
-      - reports/evaluation/folds
-      - ${src}/pipeline/apollo/register.py
+    - data/prepared
+    - models/retriever
+    - models/generator
+    - models/consistency
+    - models/bundle
+    - reports/evaluation/results.jsonl
+    - reports/evaluation/folds
+    - src/finreason/pipeline/apollo/register.py
     outs:
-      - reports/registration.json: {cache: false} # so that DVC never replays it in place of registering
-
-  # ArthModel. Unless params.yaml switches it on, these stages do nothing. Their checkpoints are not outputs,
-  # or a worker that lacks them would train again.
+    - reports/registration.json:
+        cache: false
   arith_plan:
     cmd: ./run stage arith_plan
     deps:
-      - params.yaml
-      - ${src}/pipeline/arith/plan.py
+    - params.yaml
+    - src/finreason/pipeline/arith/plan.py
     outs:
-      - data/arith/plan
-
+    - data/arith/plan
   arith_data:
     cmd: ./run stage arith_data
     deps:
-      - data/arith/plan/data.json
-      - ${src}/arith/calculator.py
-      - ${src}/arith/data
-      - ${src}/arith/postfix.py
-      - ${src}/datasets/fetch.py
-      - ${src}/datasets/records.py
-      - ${src}/pipeline/arith/data.py
+    - data/arith/plan/data.json
+    - src/finreason/arith/calculator.py
+    - src/finreason/arith/data
+    - src/finreason/arith/postfix.py
+    - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/pipeline/arith/data.py
     outs:
-      - data/arith/sets
-
+    - data/arith/sets
   arith_validate:
     cmd: ./run stage arith_validate
     deps:
-      - data/arith/sets
-      - expectations/arithmetic.json
-      - ${src}/arith/calculator.py
-      - ${src}/arith/data
-      - ${src}/arith/postfix.py
-      - ${src}/datasets/records.py
-      - ${src}/ops/validation/suites.py
-      - ${src}/pipeline/arith/validate.py
+    - data/arith/sets
+    - expectations/arithmetic.json
+    - src/finreason/arith/calculator.py
+    - src/finreason/arith/data/examples.py
+    - src/finreason/arith/data/expressions.py
+    - src/finreason/arith/data/questions.py
+    - src/finreason/arith/data/sets.py
+    - src/finreason/arith/data/wordings.py
+    - src/finreason/arith/postfix.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/ops/validation/suites.py
+    - src/finreason/pipeline/arith/validate.py
     outs:
-      - reports/arith/validation
-
+    - reports/arith/validation
   arith_module:
     cmd: ./run stage arith_module
     deps:
-      - data/arith/plan/module.json
-      - data/arith/sets
-      - reports/arith/validation
-      - ${src}/arith/calculator.py
-      - ${src}/arith/converter.py
-      - ${src}/arith/data/examples.py
-      - ${src}/arith/train_module.py
-      - ${src}/arith/weights.py
-      - ${src}/datasets/records.py
-      - ${src}/numeric.py
-      - ${src}/training/loop.py
-      - ${src}/training/muon.py
-      - ${src}/pipeline/arith/module.py
+    - data/arith/plan/module.json
+    - data/arith/sets
+    - reports/arith/validation
+    - src/finreason/arith/calculator.py
+    - src/finreason/arith/converter.py
+    - src/finreason/arith/data/examples.py
+    - src/finreason/arith/train_module.py
+    - src/finreason/arith/weights.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/decoding/choices.py
+    - src/finreason/models/decoding/prefix_features.py
+    - src/finreason/models/decoding/problem.py
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy/encoder.py
+    - src/finreason/models/numpy/layers.py
+    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/arith/module.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
     outs:
-      - models/arith/module
-
+    - models/arith/module
   arith_adapters:
     cmd: ./run stage arith_adapters
     deps:
-      - data/arith/plan/adapters.json
-      - data/arith/sets
-      - models/arith/module
-      - ${src}/arith/calculator.py
-      - ${src}/arith/converter.py
-      - ${src}/arith/data/examples.py
-      - ${src}/arith/language.py
-      - ${src}/arith/model.py
-      - ${src}/arith/postfix.py
-      - ${src}/arith/tiny.py
-      - ${src}/arith/train_adapters.py
-      - ${src}/arith/train_module.py
-      - ${src}/arith/weights.py
-      - ${src}/arith/writing.py
-      - ${src}/datasets/records.py
-      - ${src}/models/bundle.py
-      - ${src}/numeric.py
-      - ${src}/training/loop.py
-      - ${src}/training/muon.py
-      - ${src}/pipeline/arith/adapters.py
+    - data/arith/plan/adapters.json
+    - data/arith/sets
+    - models/arith/module
+    - src/finreason/arith/calculator.py
+    - src/finreason/arith/converter.py
+    - src/finreason/arith/data/examples.py
+    - src/finreason/arith/language.py
+    - src/finreason/arith/model.py
+    - src/finreason/arith/postfix.py
+    - src/finreason/arith/tiny.py
+    - src/finreason/arith/train_adapters.py
+    - src/finreason/arith/train_module.py
+    - src/finreason/arith/weights.py
+    - src/finreason/arith/writing.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/bundle.py
+    - src/finreason/models/decoding/choices.py
+    - src/finreason/models/decoding/prefix_features.py
+    - src/finreason/models/decoding/problem.py
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy/encoder.py
+    - src/finreason/models/numpy/layers.py
+    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/arith/adapters.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
     outs:
-      - models/arith/bundle
-
+    - models/arith/bundle
   arith_evaluate:
     cmd: ./run stage arith_evaluate
     deps:
-      - data/arith/sets
-      - models/arith/bundle
-      - ${src}/answering/answer.py
-      - ${src}/arith/calculator.py
-      - ${src}/arith/converter.py
-      - ${src}/arith/data/examples.py
-      - ${src}/arith/language.py
-      - ${src}/arith/model.py
-      - ${src}/arith/postfix.py
-      - ${src}/arith/scoring.py
-      - ${src}/arith/train_module.py
-      - ${src}/arith/weights.py
-      - ${src}/arith/writing.py
-      - ${src}/datasets/records.py
-      - ${src}/evaluation
-      - ${src}/models/bundle.py
-      - ${src}/numeric.py
-      - ${src}/program
-      - ${src}/training/loop.py
-      - ${src}/training/muon.py
-      - ${src}/pipeline/arith/evaluate.py
+    - data/arith/sets
+    - models/arith/bundle
+    - src/finreason/answering/answer.py
+    - src/finreason/arith/calculator.py
+    - src/finreason/arith/converter.py
+    - src/finreason/arith/data/examples.py
+    - src/finreason/arith/language.py
+    - src/finreason/arith/model.py
+    - src/finreason/arith/postfix.py
+    - src/finreason/arith/scoring.py
+    - src/finreason/arith/train_module.py
+    - src/finreason/arith/weights.py
+    - src/finreason/arith/writing.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/page.py
+    - src/finreason/evaluation/__init__.py
+    - src/finreason/evaluation/calibration.py
+    - src/finreason/evaluation/resampling.py
+    - src/finreason/evaluation/results.py
+    - src/finreason/evaluation/scoring.py
+    - src/finreason/evaluation/summary.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/bundle.py
+    - src/finreason/models/decoding/choices.py
+    - src/finreason/models/decoding/prefix_features.py
+    - src/finreason/models/decoding/problem.py
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/numpy/encoder.py
+    - src/finreason/models/numpy/layers.py
+    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/arith/evaluate.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
     outs:
-      - reports/arith/evaluation
-
+    - reports/arith/evaluation
   arith_register:
     cmd: ./run stage arith_register
     deps:
-      - data/arith/sets
-      - models/arith/bundle
-      - reports/arith/evaluation
-      - ${src}/pipeline/arith/register.py
+    - data/arith/sets
+    - models/arith/bundle
+    - reports/arith/evaluation
+    - src/finreason/pipeline/arith/register.py
     outs:
-      - reports/arith/registration: {cache: false}
-
+    - reports/arith/registration:
+        cache: false
 metrics:
-  - reports/arith/evaluation/metrics.json
-
+- reports/validation.json
+- reports/evaluation/metrics.json
+- reports/arith/evaluation/metrics.json
 plots:
-  - Training loss:
-      x: step
-      y:
-        reports/training/retriever.csv: loss
-        reports/training/generator.csv: loss
-        reports/training/consistency.csv: loss
-  - Accuracy against coverage:
-      x: coverage
-      y: {reports/evaluation/coverage.json: accuracy}
-  - Accuracy by slice:
-      template: bar_horizontal
-      x: accuracy
-      y: {reports/evaluation/slices.json: slice}
+- Training loss:
+    x: step
+    y:
+      reports/training/retriever.csv: loss
+      reports/training/generator.csv: loss
+      reports/training/consistency.csv: loss
+- Accuracy against coverage:
+    x: coverage
+    y:
+      reports/evaluation/coverage.json: accuracy
+- Accuracy by slice:
+    template: bar_horizontal
+    x: accuracy
+    y:
+      reports/evaluation/slices.json: slice

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from airflow.sdk import dag, task
-from finreason_wiring import DAG_SETTINGS, ON_GPU, REGISTERED, final_if_refused, on_the_clock, stage
+from finreason_wiring import DAG_SETTINGS, REGISTERED, all_but_last, final_if_refused, on_the_clock
 
 
 @dag(
@@ -27,12 +27,7 @@ def finreason_arithmodel() -> None:
         with final_if_refused():
             outlet_events[REGISTERED].extra = {"version": scheduled.register_arithmodel(snapshot)}
 
-    snapshot = collect()
-    for name in ("arith_plan", "arith_data", "arith_validate"):
-        snapshot = stage.override(task_id=name)(name, snapshot)
-    for name in ("arith_module", "arith_adapters", "arith_evaluate"):
-        snapshot = stage.override(task_id=name, **ON_GPU)(name, snapshot)
-    arith_register(snapshot)
+    arith_register(all_but_last("arith", collect()))
 
 
 finreason_arithmodel()

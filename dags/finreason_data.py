@@ -5,7 +5,7 @@ from typing import Any
 
 from airflow.sdk import AssetOrTimeSchedule, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, final_if_refused, on_the_clock, stage
+from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, all_but_last, final_if_refused, on_the_clock
 
 CLOCK = on_the_clock("FINREASON_DATA_SCHEDULE", "0 * * * *")
 
@@ -33,10 +33,7 @@ def finreason_data() -> None:
             raise AirflowSkipException("The data and the training settings are unchanged: nothing to train.")
         outlet_events[PREPARED].extra = prepared
 
-    snapshot = collect()
-    for name in ("fetch", "validate"):
-        snapshot = stage.override(task_id=name)(name, snapshot)
-    curriculum(snapshot)
+    curriculum(all_but_last("data", collect()))
 
 
 finreason_data()

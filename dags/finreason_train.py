@@ -4,7 +4,7 @@ from typing import Any
 
 from airflow.sdk import dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import DAG_SETTINGS, ON_GPU, PREPARED, REGISTERED, extras, final_if_refused, stage
+from finreason_wiring import DAG_SETTINGS, PREPARED, REGISTERED, all_but_last, extras, final_if_refused
 
 
 @dag(schedule=[PREPARED], is_paused_upon_creation=False, doc_md=__doc__, **DAG_SETTINGS)
@@ -27,10 +27,7 @@ def finreason_train() -> None:
         with final_if_refused():
             outlet_events[REGISTERED].extra = {"version": scheduled.register(snapshot)}
 
-    snapshot = choose_data()
-    for name in ("retriever", "generator", "consistency", "bundle", "evaluate"):
-        snapshot = stage.override(task_id=name, **ON_GPU)(name, snapshot)
-    register(snapshot)
+    register(all_but_last("apollo", choose_data()))
 
 
 finreason_train()

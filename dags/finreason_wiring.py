@@ -9,6 +9,8 @@ from typing import Any
 from airflow.sdk import Asset, CronTriggerTimetable, task
 from airflow.sdk.exceptions import AirflowFailException
 
+from finreason.ops import stages
+
 PREPARED = Asset("finreason_prepared_data")
 REGISTERED = Asset("finreason_registered_model")
 DRIFT = Asset("finreason_drift")
@@ -65,6 +67,13 @@ def stage(name: str, snapshot: str) -> str:
 
     with final_if_refused():
         return run_stage(name, snapshot)
+
+
+def all_but_last(part: stages.Part, snapshot: Any) -> Any:
+    """A task for each of a part's stages, one after another. The DAG itself runs the last."""
+    for name in stages.names(part)[:-1]:
+        snapshot = stage.override(task_id=name, **(ON_GPU if stages.STAGES[name].gpu else {}))(name, snapshot)
+    return snapshot
 
 
 def extras(events: Any, asset: Asset) -> list[dict[str, Any]]:

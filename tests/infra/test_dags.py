@@ -5,7 +5,7 @@ import sys
 import pytest
 from project_copy import ROOT, isolated
 
-from finreason.ops import project
+from finreason.ops import stages
 
 _DESCRIBE = """
 import json, sys
@@ -27,7 +27,7 @@ dags = {
     }
     for name, dag in bag.dags.items()
 }
-heavy = {"torch", "mlflow", "dvc", "great_expectations", "evidently", "finreason"} & set(sys.modules)
+heavy = {"torch", "mlflow", "dvc", "great_expectations", "evidently"} & set(sys.modules)
 print(json.dumps({"errors": bag.import_errors, "dags": dags, "heavy": sorted(heavy)}))
 """
 
@@ -55,18 +55,19 @@ def test_the_tasks_are_the_stages_of_the_pipeline(parsed):
     tasks = [
         task["id"] for name in ("finreason_data", "finreason_train") for task in parsed["dags"][name]["tasks"]
     ]
-    assert tuple(task for task in tasks if task not in ("collect", "choose_data")) == project.STAGES
-    assert (
-        tuple(task["id"] for task in parsed["dags"]["finreason_arithmodel"]["tasks"][1:])
-        == project.ARITH_STAGES
+    assert tuple(task for task in tasks if task not in ("collect", "choose_data")) == stages.names(
+        "data", "apollo"
+    )
+    assert tuple(task["id"] for task in parsed["dags"]["finreason_arithmodel"]["tasks"][1:]) == stages.names(
+        "arith"
     )
 
 
 def test_training_goes_to_the_gpu_queue_and_pool(parsed):
     tasks = {task["id"]: task for dag in parsed["dags"].values() for task in dag["tasks"]}
-    assert {
-        (tasks[name]["queue"], tasks[name]["pool"]) for name in (*project.TRAINING_STAGES, "arith_adapters")
-    } == {("gpu", "finreason_gpu")}
+    assert {(tasks[name]["queue"], tasks[name]["pool"]) for name in (*stages.TRAINING, "arith_adapters")} == {
+        ("gpu", "finreason_gpu")
+    }
 
 
 def test_runs_take_turns_and_no_task_can_hide_a_failure(parsed):

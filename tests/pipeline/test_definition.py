@@ -2,8 +2,8 @@
 
 import re
 import tomllib
+from pathlib import Path
 
-import grimp
 import pytest
 import yaml
 from packaging.requirements import Requirement
@@ -12,48 +12,43 @@ from project_copy import ROOT
 
 from finreason.config import build
 from finreason.errors import InputError
-from finreason.ops import project
+from finreason.files import read_json
+from finreason.ops import project, stages
 from finreason.ops.monitoring.settings import MonitorSettings
 from finreason.ops.promotion.gate import GateSettings
-from finreason.pipeline.settings import check_profile
+from finreason.pipeline import definition
+from finreason.pipeline.data import plan
+from finreason.pipeline.data.plan import check_profile
+from finreason.source import PACKAGE, files_used
 
 STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 PARAMS = project.read_params(ROOT / project.PARAMS)
-# These move and track files. They decide no output, so a change to them reruns nothing.
-PLUMBING = {
-    "errors",
-    "config",
-    "files",
-    "ops/project",
-    "ops/registry/lineage",
-    "ops/registry/tracking",
-    "pipeline/apollo/training",
-    "pipeline/arith/training",
-}
 
 
-@pytest.fixture(scope="module")
-def graph():
-    return grimp.build_graph("finreason", cache_dir=None)
+def test_dvc_yaml_is_what_the_table_and_the_imports_give():
+    assert (ROOT / "dvc.yaml").read_text().splitlines() == definition.text().splitlines(), "run ./run define"
 
 
-def imported(graph, module, found):
-    path = module.removeprefix("finreason.").replace(".", "/")
-    if path not in found | PLUMBING:
-        found.add(path)
-        for other in graph.find_modules_directly_imported_by(module):
-            imported(graph, other, found)
-    return found
+def test_each_stage_reads_only_the_project_and_what_earlier_stages_write():
+    there = ["params.yaml", "src", "expectations", "data/choice", "data/incoming"]
+    for stage in stages.TABLE:
+        for path in stage.reads.split():
+            assert any(Path(path).is_relative_to(other) for other in there), (stage.name, path)
+        there += stage.writes.split()
 
 
-@pytest.mark.parametrize("stage", project.STAGES[:-1] + project.ARITH_STAGES[:-1])
-def test_a_stage_depends_on_the_code_it_uses_and_no_other(graph, stage):
-    deps = [dep.removeprefix("${src}/") for dep in STAGES[stage]["deps"] if dep.startswith("${src}/")]
-    listed = {dep.removesuffix(".py") for dep in deps if not dep.endswith(".html")}
-    used = imported(graph, f"finreason.pipeline.{stage}", set())
-    pairs = {(dep, path) for dep in listed for path in used if f"{path}/".startswith(f"{dep}/")}
-    assert used - {path for _, path in pairs} == set(), "add these to the stage's deps in dvc.yaml"
-    assert listed - {dep for dep, _ in pairs} == set(), "remove these from the stage's deps in dvc.yaml"
+def test_a_stage_depends_on_code_at_any_remove_and_on_the_files_that_it_names():
+    used = {path.relative_to(PACKAGE).as_posix() for path in files_used(stages.STAGES["curriculum"].module)}
+    assert {"pipeline/data/curriculum.py", "datasets/profile.html", "documents/page.py"} <= used
+    assert not {"files.py", "training/loop.py", "ops/registry/__init__.py"} & used
+
+
+def test_a_section_that_is_left_out_has_its_defaults_and_a_file_for_dvc(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plan.run({"profile": "bare", "generator": {"seed": 3}})
+    wanted = {dep for stage in STAGES.values() for dep in stage["deps"] if dep.startswith("data/plan/")}
+    assert {path.as_posix() for path in project.PLAN.iterdir()} == wanted
+    assert [read_json(project.PLAN / f"{name}.json") for name in ("generator", "bundle")] == [{"seed": 3}, {}]
 
 
 @pytest.mark.parametrize("name", ["smoke", "cpu", "update", "best", "quick", "gpu"])

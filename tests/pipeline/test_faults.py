@@ -11,12 +11,12 @@ import pytest
 from project_copy import copy_project, isolated, set_params
 
 from finreason.files import sha256, write_text
-from finreason.ops import project
+from finreason.ops import stages
 
 pytestmark = pytest.mark.slow
 
 LONG = bool(os.environ.get("FINREASON_TEST_LONG"))
-STAGES = project.STAGES + project.ARITH_STAGES if LONG else project.STAGES[:1]
+STAGES = tuple(stages.STAGES) if LONG else ("fetch",)
 # Python runs this as it starts. In the chosen stage, it strikes at the first draft of an output.
 _FAULT = """
 import os, resource, signal, sys

@@ -15,7 +15,7 @@ from project_copy import ROOT, copy_project, eventually, isolated, set_params
 from finreason.datasets.fetch import FILES
 from finreason.datasets.sample import sample_entries
 from finreason.files import read_json, sha256, write_json
-from finreason.ops import project, registry
+from finreason.ops import project, registry, stages
 
 pytestmark = pytest.mark.slow
 
@@ -57,7 +57,7 @@ def client(copy, monkeypatch):
 
 def test_with_no_data_and_no_network_it_says_so_runs_smoke_and_answers(copy, client):
     assert copy.first.startswith("No real data")
-    assert stages_run(copy.first) == project.STAGES + project.ARITH_STAGES
+    assert stages_run(copy.first) == tuple(stages.STAGES)
     assert "subtract(1426, 1250), divide(#0, 1250)" in copy.first.partition("finreason ask")[2]
 
     champion = registry.get(registry.CHAMPION)
@@ -112,7 +112,10 @@ def test_a_changed_generator_reruns_only_what_follows_and_resumes_after_a_kill(c
             os.killpg(training.pid, signal.SIGKILL)
 
     resumed = copy.run("dvc", "repro")
-    assert stages_run(resumed) == ("generator", "consistency", "bundle", "evaluate", "register", "arith_plan")
+    assert stages_run(resumed) == (
+        *stages.names("apollo")[stages.names("apollo").index("generator") :],
+        "arith_plan",
+    )
     assert re.search(r"resuming from step [1-9]", resumed) and "generator 1/3" not in resumed
     assert "finreason models promote 2" in resumed and registry.champion_version() == "1"
     assert len(client.get_metric_history(registry.get("2").tags["run.generator"], "loss")) == 3
@@ -128,7 +131,7 @@ def test_real_data_reruns_the_fetch_and_so_does_other_real_data(copy, monkeypatc
         copy.run(sys.executable, "-c", choose, **variables)
         return stages_run(copy.run("dvc", "repro", "fetch", **variables))
 
-    assert [offer(seed) for seed in (1, 2)] == [("fetch",), ("fetch",)]
+    assert [offer(seed) for seed in (1, 2)] == [("plan", "fetch"), ("fetch",)]
     assert project.read_profile(copy.folder / project.PARAMS)["profile"] == "cpu"
     assert read_json(copy.folder / project.RAW_MANIFEST)["sample"] is False
 

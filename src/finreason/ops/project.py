@@ -19,6 +19,7 @@ PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 INCOMING = Path("data/incoming")
 CHOICE = Path("data/choice/source.txt")
+PLAN = Path("data/plan")
 RAW_MANIFEST = Path("data/raw/manifest.json")
 VALIDATED = Path("data/validated")
 PREPARED = Path("data/prepared")
@@ -39,21 +40,6 @@ ARITH_BUNDLE = MODELS / "arith/bundle"
 ARITH_EVALUATION = Path("reports/arith/evaluation")
 ARITH_RESULTS = ARITH_EVALUATION / "results.jsonl"
 ARITH_REGISTRATION = Path("reports/arith/registration/version.json")
-
-DATA_STAGES = ("fetch", "validate", "curriculum")
-TRAINING_STAGES = ("retriever", "generator", "consistency")
-MODEL_STAGES = (*TRAINING_STAGES, "bundle", "evaluate")
-STAGES = (*DATA_STAGES, *MODEL_STAGES, "register")
-# While ArthModel is switched off, each of its stages leaves only a mark in this folder.
-ARITH_OUTPUTS = {
-    "arith_data": ARITH_SETS,
-    "arith_validate": ARITH_VALIDATION,
-    "arith_module": ARITH_MODULE,
-    "arith_adapters": ARITH_BUNDLE,
-    "arith_evaluate": ARITH_EVALUATION,
-    "arith_register": ARITH_REGISTRATION.parent,
-}
-ARITH_STAGES = ("arith_plan", *ARITH_OUTPUTS)
 
 QUIET_LIBRARIES = {
     "DO_NOT_TRACK": "1",
@@ -96,15 +82,6 @@ def read_profile(path: Path) -> dict[str, Any]:
     """The chosen profile's settings, with its name under `profile`."""
     params = read_params(path)
     return {**params["profiles"][params["profile"]], "profile": params["profile"]}
-
-
-def written_by(stage: str, profile: str) -> list[Path]:
-    """A stage's outputs as dvc.yaml lists them, and its checkpoints."""
-    listed = read_yaml(PIPELINE)["stages"][stage]
-    entries = [*listed["outs"], *listed.get("metrics", ())]
-    names = [entry if isinstance(entry, str) else next(iter(entry)) for entry in entries]
-    outputs = {Path(name.replace("${profile}", profile)) for name in names}
-    return sorted(outputs | {CHECKPOINTS / profile / stage})
 
 
 def settings_of(kind: type[T], section: str, profile: dict[str, Any]) -> T:

@@ -5,30 +5,32 @@ import importlib
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from finreason.errors import FinreasonError, InputError
 from finreason.files import clear_drafts, explain, write_json, write_text
 from finreason.ops import project
+from finreason.ops.stages import STAGES, names
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run stage")
-    parser.add_argument("name", choices=(*project.STAGES, *project.ARITH_STAGES))
-    name = parser.parse_args().name
+    parser.add_argument("name", choices=STAGES)
+    stage = STAGES[parser.parse_args().name]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads spin, and stall a busy machine
     project.quiet_libraries()
     try:
         params = project.read_profile(project.PARAMS)
-        for path in project.written_by(name, params["profile"]):
+        outputs = [Path(path) for path in (*stage.writes.split(), *stage.metrics.split())]
+        for path in (*outputs, project.CHECKPOINTS / params["profile"] / stage.name):
             clear_drafts(path)
-        if name in project.ARITH_OUTPUTS and not project.trains_arithmodel(project.PARAMS):
-            write_text(project.ARITH_OUTPUTS[name] / "switched-off", "")
-            if name == "arith_evaluate":  # or `dvc metrics show` complains that it is missing
-                write_json(project.ARITH_EVALUATION / "metrics.json", {})
+        if stage.name in names("arith")[1:] and not project.trains_arithmodel(project.PARAMS):
+            write_text(outputs[0] / "switched-off", "")
+            if stage.metrics:  # or `dvc metrics show` complains that it is missing
+                write_json(Path(stage.metrics), {})
             print("ArthModel is switched off; ./run --arithmodel trains it.")
             return 0
-        folder = "data" if name in project.DATA_STAGES else "apollo" if name in project.STAGES else "arith"
-        importlib.import_module(f"finreason.pipeline.{folder}.{name.removeprefix('arith_')}").run(params)
+        importlib.import_module(stage.module).run(params)
     except (FinreasonError, OSError) as failure:
         error = explain(failure) if isinstance(failure, OSError) else failure
         print(f"finreason: {error}", file=sys.stderr)

@@ -76,9 +76,6 @@ def main() -> int:
     os.environ.update(project.QUIET_LIBRARIES)
     try:
         choose_profile(args.profile)
-        from finreason.pipeline.settings import check_profile  # slow to import, so after the first message
-
-        check_profile(project.read_profile(project.PARAMS))
         if args.arithmodel and not project.trains_arithmodel(project.PARAMS):
             project.set_line(project.PARAMS, "arithmodel", "true")
             print(f"Set `arithmodel: true` in {project.PARAMS}.")

@@ -26,6 +26,7 @@ from finreason.errors import FinreasonError, InputError
 from finreason.files import replacing, sha256
 from finreason.models.design import Design, save_design
 from finreason.models.torch.storage import save_member
+from finreason.source import files_used
 from finreason.training.loop import Listener, LoopSettings, Run, seeded
 
 _REPORT = "finreason-report "  # marks a worker's own lines on its standard output
@@ -44,12 +45,7 @@ class Job:
     upstream: tuple[Path, ...] = ()  # the folders of the models that it builds on
 
     def fingerprint(self) -> str:
-        package = Path(__file__).parent.parent
-        code = [
-            path
-            for layer in ("program", "features", "models", "training")
-            for path in sorted((package / layer).rglob("*.py"))
-        ]
+        code = files_used(self.train.__module__)
         data = [
             [(r.id, r.page.digest, r.turns, r.stage) for r in part] for part in (self.records, self.holdout)
         ]

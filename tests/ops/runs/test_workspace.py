@@ -80,7 +80,7 @@ def test_a_killed_tasks_folder_is_cleared_and_a_running_ones_is_not():
 
 def test_a_stage_is_checked_by_its_snapshots_suites_and_not_the_projects_later_ones(source):
     write_text(source / "expectations/file.json", "then")
-    show = "from finreason.ops.suites import suite_path; print(suite_path('file').read_text())"
+    show = "from finreason.ops.validation.suites import suite_path; print(suite_path('file').read_text())"
     write_text(source / "dvc.yaml", json.dumps({"stages": {"show": {"cmd": f'python -c "{show}" > used'}}}))
     snapshot = scheduled.collect()
     write_text(source / "expectations/file.json", "now")

@@ -9,7 +9,7 @@ from typing import Any
 
 from finreason.datasets.records import Record
 from finreason.files import read_json, sha256
-from finreason.ops import project
+from finreason.ops import project, stages
 
 
 def digest(value: Any) -> str:
@@ -27,7 +27,7 @@ def data_hashes(folder: Path, splits: Sequence[str] = ("train", "holdout", "dev"
 def recipe(folder: Path) -> str:
     """Identifies the prepared data with the training settings: while it stays, there is nothing to train."""
     profile = project.read_profile(folder / project.PARAMS)
-    return digest([data_hashes(folder), [profile.get(stage) for stage in project.MODEL_STAGES]])
+    return digest([data_hashes(folder), [profile.get(stage) for stage in stages.names("apollo")[:-1]]])
 
 
 def trained_on(records: Sequence[Record]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from finreason.errors import InputError
 from finreason.files import read_json, sha256
-from finreason.ops import project, registry, webhook
+from finreason.ops import project, registry, stages, webhook
 from finreason.ops.corrections.export import FILE_NAME, SOURCE
 from finreason.ops.promotion import moves
 from finreason.ops.promotion.verdict import Verdict, read_settings, run_gate
@@ -65,7 +65,7 @@ def _use_newest_corrections(export: Path) -> None:
 
 def prepare(snapshot: str) -> dict[str, Any]:
     """Run the last data stage, and say whether there is anything to train."""
-    with workspace.stage_done(project.DATA_STAGES[-1], snapshot) as (folder, prepared):
+    with workspace.stage_done(stages.names("data")[-1], snapshot) as (folder, prepared):
         recipe = lineage.recipe(folder)
     snapshots.write_pointer("prepared", prepared)
     new = snapshots.read_pointer("taken-up") != recipe and not _trained(recipe)

@@ -6,7 +6,7 @@ from typing import Any
 from finreason.evaluation import load_results
 from finreason.evaluation.folds import Folds
 from finreason.files import sha256
-from finreason.ops import project, registry
+from finreason.ops import project, registry, stages
 from finreason.ops.registry import lineage, tracking
 from finreason.ops.registry.registration import Evidence, register
 from finreason.pipeline.announce import announce, keep_project
@@ -15,10 +15,10 @@ from finreason.pipeline.apollo.training import prepared
 
 def run(params: dict[str, Any]) -> None:
     train, holdout, dev = prepared("train", "holdout", "dev")
-    tags = {"snapshot": keep_project(project.DATA_STAGES), "recipe": lineage.recipe(Path.cwd())}
+    tags = {"snapshot": keep_project(stages.names("data")), "recipe": lineage.recipe(Path.cwd())}
     evidence = Evidence(train + holdout, dev, load_results(project.RESULTS), Folds.load(project.FOLDS))
     version = register(project.BUNDLE, evidence, params, tags)
-    for stage in project.TRAINING_STAGES:
+    for stage in stages.TRAINING:
         if trained := tracking.find_run(f"made_{stage}", sha256(project.MODELS / stage)):
             registry.set_tag(version, f"run.{stage}", trained.info.run_id)
             if "mlflow.parentRunId" not in trained.data.tags:

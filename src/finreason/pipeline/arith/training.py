@@ -9,14 +9,14 @@ from typing import Any
 from finreason.files import sha256
 from finreason.ops import project
 from finreason.ops.registry import lineage, tracking
+from finreason.ops.stages import STAGES
+from finreason.source import files_used
 from finreason.training.loop import Run
-
-_PACKAGE = Path(__file__).parents[2]
 
 
 @contextmanager
 def tracked_run(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[Path]) -> Iterator[Run]:
-    code = [*sorted((_PACKAGE / "arith").rglob("*.py")), _PACKAGE / "training/loop.py"]
+    code = files_used(STAGES[stage].module)
     inputs = lineage.digest([stage, asdict(settings), [sha256(path) for path in (*uses, *code)]])
     tags = {"profile": params["profile"], "commit": project.commit(Path())}
     checkpoint = project.CHECKPOINTS / params["profile"] / stage / "run.pt"
