@@ -59,7 +59,8 @@ def read_formula(text: str, report: Report, tables: Sequence[int]) -> Program:
         if negated := next(
             (cell for cell in operands if f"-{cell}" == operand or f"-{operand}" == cell), None
         ):
-            return cell_operand(report, *negated.source.address[:3], operand)
+            number, row, column, _ = negated.source.address
+            return cell_operand(report, number, row, column, operand)
         return f"const_{operand}" if operand in _CONSTANTS - printed else operand
 
     if program.bare:

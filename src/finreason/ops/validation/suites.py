@@ -27,7 +27,7 @@ class Failure:
 
 def suite_path(name: str) -> Path:
     """The project's own suite; outside a project, the one that ships with the package."""
-    folders = (project.root(), _PACKAGE, _PACKAGE.parents[2])
+    folders = (project.root(), _PACKAGE, _PACKAGE.parents[1])
     paths = [folder / "expectations" / f"{name}.json" for folder in folders]
     return next((path for path in paths if path.is_file()), paths[0])
 
