@@ -112,8 +112,8 @@ def test_a_column_of_units():
 
 def test_several_key_columns_make_one_label():
     assert grid("a.csv", "Year,Region,Sales\n2023,North,5\n2023,South,7\n")[1:] == [
-        ["2023 North", "5"],
-        ["2023 South", "7"],
+        ["2023 | North", "5"],
+        ["2023 | South", "7"],
     ]
 
 

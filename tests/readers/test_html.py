@@ -90,3 +90,39 @@ def test_running_footers_are_left_out():
 def test_an_old_filing_with_unclosed_tags_and_another_extension():
     content = "<HTML><BODY>" + "<FONT>" * 400 + "<TABLE><TR><TD><TD>2023<TR><TD>Café<TD>5</TABLE>"
     assert grid("export.xls", content.encode("cp1252")) == [["", "2023"], ["Café", "5"]]
+
+
+def test_a_table_inside_a_statement_follows_it():
+    inner = html_table(["Of which", "2023"], ["Fuel", "2"])
+    rows = (
+        ["$m", "2023"],
+        [f"Costs{html_table(['(1)', 'Restated.'])}", "5"],
+        [inner],
+        ["Tax", html_table(["$", "3"])],
+    )
+    outer, following = tables("a.html", html_table(*rows))
+    assert outer.page.table == (("$m", "2023"), ("Costs", "5"), ("Tax", "3"))
+    assert following.page.table[1] == ("Fuel", "2")
+
+
+@pytest.mark.parametrize(
+    ("style", "labels"),
+    [
+        (".old {display: none}", ["Sales"]),
+        ("/* x */ table tr.old, #other {color: red; VISIBILITY: hidden !important}", ["Sales"]),
+        ("@media screen {tr:last-child {display:none}}", ["Sales"]),
+        ("@media print {.old {display: none}}", ["Sales", "Draft"]),
+        ("tr.old {display: table-row} .old {display: none}", ["Sales", "Draft"]),
+        (".old::after, div .old {display: none} !! {display: none}", ["Sales", "Draft"]),
+    ],
+)
+def test_what_a_style_sheet_hides_is_left_out_with_a_note(style, labels):
+    table = "<table><tr><td><td>2023<tr><td>Sales<td>5<tr class='a old'><td>Draft<td>9</table>"
+    report = read("a.html", f"<style>{style}</style>{table}")
+    assert [row[0] for row in report.excerpts[0].page.table[1:]] == labels
+    assert report.notes == ("Figures that the page hides were not read.",) * (len(labels) == 1)
+
+
+def test_a_hidden_group_of_rows():
+    content = "<table><tr><td><td>2023<tr><td>Sales<td>5<tbody hidden><tr><td>Draft<td>9</table>"
+    assert grid("a.html", content)[1:] == [["Sales", "5"]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -10,27 +10,37 @@ from finreason import numeric
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 RAISED_DIGITS = str.maketrans("0123456789()", SUPERSCRIPTS + "⁽⁾")
-CURRENCY = r"(?:US|AU?|CA?|HK|NZ|S|R)?\$|[€£¥₹₩]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK"
+CURRENCY = (
+    r"(?:US|AU?|CA?|HK|NZ|S|R)?\$|[€£¥₹₩]|Rs(?![a-z])\.?"
+    r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|RMB|SEK|NOK|DKK|HKD|SGD|NZD|KRW|MXN|BRL|ZAR|PLN"
+)
 SCALES = {
     **dict.fromkeys(("k", "thousand", "thousands"), "thousand"),
+    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), "lakh"),
     **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions"), "million"),
+    **dict.fromkeys(("crore", "crores", "crs"), "crore"),
     **dict.fromkeys(("b", "bn", "billion", "billions"), "billion"),
     **dict.fromkeys(("tn", "trillion", "trillions"), "trillion"),
 }
+MEASURE = r"(?:k?m[²³]|m[23]|sq\.? ?(?:m|ft)\.?|kg|km|[kMG]Wh)(?![a-z])"
 FOOTNOTE = rf"(?:\((?:\d{{1,2}}|[a-z])\)|\[(?:\d{{1,2}}|[a-z])\]|[*†‡{SUPERSCRIPTS}⁽⁾])"
 
-_SYMBOLS = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+_SYMBOLS = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "Rs": "₹", "Rs.": "₹"}
 _MINUS = r"\-−–‒‐‑"  # for use in a character class
 _FIGURE = re.compile(
-    rf"""(?P<before>(?:(?:[(+{_MINUS}]|{CURRENCY})\ ?){{0,3}})
+    rf"""(?P<before>(?:(?:[(+△▲▽▼{_MINUS}]|{CURRENCY}|[DC][Rr]\.?(?=\ ))\ ?){{0,3}})
     (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?:[.,]\d+)?|\d[\d.,]*(?<=\d)|[.,]\d+)
     (?P<exponent>[eE][+-]?\d{{1,2}})?
-    (?P<after>(?:\ ?(?:[)%x×]|[{_MINUS}](?=\ ?€?$)|{CURRENCY}
+    (?P<after>(?:\ ?(?:[)%x×]|/-|[{_MINUS}](?=\ ?€?$)|{CURRENCY}
+        |(?i:[dc]r\b\.?|\([dc]r\.?\))
         |(?i:{"|".join(SCALES)}|pts?|bps|years|yrs)\b)){{0,3}})
     (?P<note>(?:[ ,]?{FOOTNOTE}){{0,6}})""",
     re.VERBOSE | re.ASCII,
 )
 _CURRENCY = re.compile(CURRENCY)
+_PLAIN = re.compile(r"(-?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)", re.ASCII)
+_MEASURED = re.compile(rf"([-\d.,]+) ?{MEASURE}", re.ASCII)
+_SIDE = re.compile(r"\(([dc]r)\.?\)|([dc]r)\b\.?", re.I)
 _NOTHING = re.compile(
     rf"(?:{CURRENCY})? ?(?:[—―{_MINUS}]+|\*+|n/?[am]|n\.[am]\.?|nil|nan|null|none"
     rf"|#[a-z/0]+[!?]?) ?(?:%|{CURRENCY})?",
@@ -52,6 +62,7 @@ class Numeral:
     percent: bool = False
     measure: bool = False  # 2.5x, 40 bps, 6.9 years: not an amount on the table's scale
     year: bool = False  # a bare number that could be a year
+    side: str = ""  # "dr", "cr", "▲" or "▼": a mark whose meaning depends on the figures around it
 
     @property
     def mark(self) -> str:
@@ -84,27 +95,38 @@ def currency_in(text: str) -> str:
     return _SYMBOLS.get(found[0], found[0]) if found else ""
 
 
-@lru_cache(maxsize=1 << 16)
+def _arrow(signs: str) -> str:
+    return "▲" if re.search("[△▲]", signs) else "▼" if re.search("[▽▼]", signs) else ""
+
+
+@lru_cache(maxsize=1 << 18)
 def _parse(text: str) -> Numeral | None:
+    if plain := _PLAIN.fullmatch(text):
+        return Numeral(plain[2], bool(plain[1]), year=numeric.is_year(text.removesuffix(".0")))
+    if (measured := _MEASURED.fullmatch(text)) and (found := _parse(measured[1])):
+        return replace(found, measure=True, year=False)
     match = _FIGURE.fullmatch(text.removeprefix("'"))
     if not match or _YEAR_AND_UNIT.fullmatch(text):
         return None
     digits = re.sub("[ '’]", "", match["digits"])
-    signs = match["before"] + match["after"]
+    side = _SIDE.search(match["before"] + match["after"])
+    after = _SIDE.sub("", match["after"]).replace("/-", "")  # "500/-" is 500 rupees and no paise
+    signs = match["before"] + after
     if not (_POINT.fullmatch(digits) or _COMMA.fullmatch(digits)) or (")" in signs and "(" not in signs):
         return None
-    word = re.search("[a-z]+", _CURRENCY.sub("", match["after"]).lower())
+    word = re.search("[a-z]+", _CURRENCY.sub("", after).lower())
     if word and word[0] in ("years", "yrs") and digits.isdigit():  # "5 years" heads a column
         return None
     return Numeral(
         digits,
-        negative=re.search(f"[({_MINUS}]", signs) is not None,
+        negative=re.search(f"[(△▲▽▼{_MINUS}]", signs) is not None,
         exponent=int(match["exponent"][1:]) if match["exponent"] else 0,
         currency=currency_in(signs),
         scale=SCALES.get(word[0], "") if word else "",
         percent="%" in signs,
         measure="×" in signs or (word is not None and word[0] not in SCALES),
-        year=not signs and numeric.is_year(match["digits"].removesuffix(".0")),
+        year=not (signs or match["after"]) and numeric.is_year(match["digits"].removesuffix(".0")),
+        side=(side[1] or side[2]).lower() if side else _arrow(signs),
     )
 
 
@@ -130,7 +152,7 @@ def is_year(text: str) -> bool:
 def plain_value(text: str) -> str:
     """One cell by itself, where the decimal mark is a point: "$(1,250)" is "-1250" and "—" is ""."""
     found = numeral(text.strip())
-    if found is None or found.scale:
+    if found is None or found.scale or found.side == "cr":
         return "" if is_nothing(text.strip()) else text
     return f"{found.value('.'):f}{'%' * found.percent}"
 

@@ -3,9 +3,12 @@
 A format's library is imported only when a file needs it.
 """
 
+import gzip
 import hashlib
+import io
 import logging
 import re
+import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
@@ -22,8 +25,10 @@ from finreason.readers.text import read_text
 _FORMATS = "CSV, TSV, XLSX, HTML, PDF, Markdown or text"
 _NOT_DELIMITED = re.compile(r"\S {2,}[\d$(]|\w\w\w\.\r?$", re.M)  # figures lined up by spaces; sentences
 _HTML = re.compile(
-    r"<(!doctype html|html|body)\b|<table\b[^>]*>\s*<(tr|thead|tbody|caption|colgroup)\b", re.I
+    r"<(!doctype html|html|body)\b|<table\b[^>]*>\s*<(tr|thead|tbody|colgroup)\b|</caption>\s*<(t[rhb]|col)",
+    re.I,
 )
+_SUBMISSION = re.compile(r"<DOCUMENT>\s*<TYPE>[^<]*(<(?!TEXT)[^<]*){0,6}<TEXT>", re.I)
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # `_decode` gives its own message
 
 
@@ -47,14 +52,24 @@ def _read(name: str, content: bytes, where: str) -> Report:
     notes: list[str] = []
     try:
         limits.check(len(content), limits.FILE_BYTES, "bytes")
-        if not content.strip():
+        plain = _unzipped(content) if content.startswith(b"\x1f\x8b") else content
+        if not plain.strip():
             raise InputError("the file is empty")
-        excerpts, cover = _excerpts(name, content, notes)
+        excerpts, cover = _excerpts(name, plain, notes)
         if not any(excerpt.page.table or _has_figure(excerpt.page.sentences) for excerpt in excerpts):
             raise InputError("holds no figures to ask about")
     except InputError as error:
         raise InputError(f"{where}: {str(error).removeprefix(f'{name}: ')}") from error
     return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes), cover)
+
+
+def _unzipped(content: bytes) -> bytes:
+    try:
+        plain = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError("the gzip file is damaged or cut short") from error
+    limits.check(len(plain), limits.FILE_BYTES, "bytes when unpacked")
+    return plain
 
 
 def _has_figure(sentences: tuple[str, ...]) -> bool:
@@ -67,16 +82,15 @@ def _check_size(cells: Sequence[str], prose: Sequence[str]) -> None:
 
 
 def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerpt, ...], Cover]:
-    suffix, separator = PurePath(name).suffix.lower(), ""
+    suffix, separator = PurePath(name.lower().removesuffix(".gz")).suffix, ""
     if b"%PDF-" in content[:1024]:
         from finreason.readers.pdf import read_pdf
 
         blocks, gaps = read_pdf(content)
-        notes += gaps
     elif content.startswith(b"PK\x03\x04"):
         from finreason.readers.xlsx import read_xlsx
 
-        blocks = read_xlsx(content)
+        blocks, gaps = read_xlsx(content), []
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or password-protected Office file; save it as XLSX without a password")
     elif suffix in (".pdf", ".xlsx", ".xlsm"):
@@ -91,7 +105,8 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerp
         _check_size([cell for row in table for cell in row if cell], sentences)
         return (excerpt,), Cover()
     else:
-        blocks, separator = _text_blocks(suffix, _decode(content))
+        (blocks, gaps), separator = _text_blocks(suffix, _decode(content))
+    notes += gaps
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
     _check_size([cell.text for cell in cells], [b.text for b in blocks if isinstance(b, Paragraph)])
     mark, assumed = decimal_mark(
@@ -102,7 +117,9 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerp
             f"No figure shows which mark is the decimal one; {assumed.digits} was read as "
             f"{assumed.value(mark)}."
         )
-    return make_excerpts(name, blocks, mark), next((b for b in blocks if isinstance(b, Cover)), Cover())
+    excerpts, assumptions = make_excerpts(name, blocks, mark)
+    notes += assumptions
+    return excerpts, next((b for b in blocks if isinstance(b, Cover)), Cover())
 
 
 def _decode(content: bytes) -> str:
@@ -114,7 +131,12 @@ def _decode(content: bytes) -> str:
     return text
 
 
-def _text_blocks(suffix: str, text: str) -> tuple[list[Block], str]:
+def _text_blocks(suffix: str, text: str) -> tuple[tuple[list[Block], list[str]], str]:
+    """The blocks with notes on what was left out, and the separator if the text is delimited."""
+    if _SUBMISSION.search(text[:100_000]):
+        from finreason.readers.edgar import read_submission
+
+        return read_submission(text), ""
     markdown = suffix in (".md", ".markdown")
     tabular = suffix in (".csv", ".tsv", ".tab")
     if suffix in (".html", ".htm", ".xhtml") or (
@@ -123,13 +145,12 @@ def _text_blocks(suffix: str, text: str) -> tuple[list[Block], str]:
         from finreason.readers.html import read_html
 
         return read_html(text), ""
-    limits.check(len(text), limits.TEXT_CHARACTERS, "characters")
-    limits.check(max(text.count("\n"), text.count("\r")), limits.LINES, "lines")
+    limits.check_text(text)
     if markdown:
         from finreason.readers.markdown import read_markdown
 
         return read_markdown(text), ""
     separator, share = find_separator(text)
     if (tabular and share) or (separator != "|" and share >= 0.6 and not _NOT_DELIMITED.search(text)):
-        return read_delimited(text, separator), separator
-    return read_text(text), ""
+        return (read_delimited(text, separator), []), separator
+    return (read_text(text), []), ""

@@ -14,6 +14,8 @@ _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 
 def tidy(text: str) -> str:
     """One line with single spaces and no invisible characters."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     text = _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
@@ -39,6 +41,11 @@ class Grid:
     place: str
     spans: bool = False  # a header's extent is known to cover all of its columns, as in HTML
     drawn: bool = False  # extents are where the ink is, as in a PDF, and not numbered columns
+
+    @property
+    def sheet(self) -> bool:
+        """Its cells are fields in numbered columns, as a spreadsheet or a data tool writes them."""
+        return not (self.spans or self.drawn)
 
 
 @dataclass(frozen=True)

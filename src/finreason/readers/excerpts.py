@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from finreason.documents.numerals import is_amount
 from finreason.documents.page import Page
@@ -21,6 +21,7 @@ BEFORE, AFTER = 4, 8  # sentences kept on each side of a table
 PASSAGE = 20  # sentences in an excerpt with no table
 ROWS = 200  # a longer table is cut into parts, each under the header
 _HEADINGS = 3
+_QUALIFIER = re.compile(r"[(\[]?((un-?)?audited|continued|restated|(accrual|cash) basis)[)\]]?", re.I)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class _Builder:
     def __init__(self, name: str, mark: str) -> None:
         self.name, self.mark = name, mark
         self.excerpts: list[Excerpt] = []
+        self.notes: list[str] = []
         self.cells = 0
         self.text: list[_Sentence] = []  # since the last table
         self.headings: tuple[_Sentence, ...] = ()
@@ -71,12 +73,12 @@ class _Builder:
         self.flush(self.text)
         self.text, self.default, self.shared, self.caption = [], units.Stated(), units.Stated(), []
         self.headings = (
-            () if re.fullmatch(r"(Sheet|Tabelle|Feuil) ?\d*", name) else (_Sentence(name, name, True),)
+            () if re.fullmatch(r"((Sheet|Tabelle|Feuil) ?\d*)?", name) else (_Sentence(name, name, True),)
         )
 
     def paragraph(self, paragraph: Paragraph) -> None:
         text = paragraph.text
-        if units.only_declares_units(text):
+        if units.only_declares_units(text) or _QUALIFIER.fullmatch(text):
             if units.declares_for_every_table(text):
                 self.default = units.stated(text)
             self.text.append(_Sentence(text, paragraph.place, False, self.headings))
@@ -97,7 +99,10 @@ class _Builder:
         if self.waiting and not start:  # between two tables, only the last sentence introduces the second
             near = near[max((i for i, item in enumerate(near) if item.text[-1] in ".:"), default=0) :]
         said = units.Stated()
-        for sentence in [*reversed(near), *reversed(self.headings)]:
+        # A unit line holds across the headings that stand between it and the table.
+        block = takewhile(lambda item: item.heading or len(item.text) < 120, reversed(self.text[-8:]))
+        lines = [item for item in block if units.only_declares_units(item.text)]
+        for sentence in [*reversed(near), *reversed(self.headings), *lines]:
             stated = units.stated(sentence.text)
             if stated.scale or stated.share_scale or sentence.heading or len(sentence.text) < 60:
                 said = said.otherwise(stated)
@@ -107,6 +112,7 @@ class _Builder:
         table = build_table(piece, self.mark, said.otherwise(self.shared).otherwise(self.default), above)
         if table is None:
             return
+        self.notes += table.notes
         self.cells += len(table.rows) * len(table.rows[0])
         limits.check(self.cells, limits.SPREAD, "cells, counting empty ones")
         if self.text:
@@ -173,7 +179,8 @@ class _Builder:
             )
 
 
-def make_excerpts(name: str, blocks: list[Block], mark: str) -> tuple[Excerpt, ...]:
+def make_excerpts(name: str, blocks: list[Block], mark: str) -> tuple[tuple[Excerpt, ...], list[str]]:
+    """The excerpts, and notes for the user."""
     builder = _Builder(name, mark)
     for block in _without_furniture(blocks):
         parts: Iterable[Piece | Paragraph | Sheet | Cover] = (
@@ -187,4 +194,4 @@ def make_excerpts(name: str, blocks: list[Block], mark: str) -> tuple[Excerpt, .
             elif isinstance(part, Sheet):
                 builder.sheet(part.name)
     builder.flush(builder.text)
-    return tuple(builder.excerpts)
+    return tuple(builder.excerpts), list(dict.fromkeys(builder.notes))

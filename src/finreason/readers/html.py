@@ -1,13 +1,14 @@
 """HTML and inline XBRL."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 from itertools import islice
 from typing import TypeAlias
 
 from lxml import etree
 
-from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, numeral
+from finreason.documents.numerals import RAISED_DIGITS, SUPERSCRIPTS, is_amount, numeral
 from finreason.errors import InputError
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row, tidy
@@ -33,7 +34,7 @@ _UNSEEN = {
     "s",
     "strike",
 }
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*(hidden|collapse)", re.I)
 _RAISED = re.compile(r"vertical-align\s*:\s*super|position\s*:\s*relative;\s*top\s*:\s*-[2-9]", re.I)
 _INDENT = re.compile(
     r"(?:padding-left|margin-left|text-indent)\s*:\s*(-?\d+)|padding\s*:(?:\s*[^\s;]+){3}\s+(\d+)"
@@ -57,7 +58,7 @@ def _footnote_mark(element: Element) -> str | None:
     return f"({text})" if re.fullmatch("[a-z]", text) else None
 
 
-def _text(root: Element) -> str:
+def _text(root: Element, without: Container[Element] = ()) -> str:
     if not len(root):
         return root.text or ""
     parts = []
@@ -67,7 +68,7 @@ def _text(root: Element) -> str:
             parts.append(" ")
         if event == "end":
             parts.append("" if element is root else element.tail or "")
-        elif _is_hidden(element):
+        elif _is_hidden(element) or element in without:
             walker.skip_subtree()
         elif element is not root and (mark := _footnote_mark(element)):
             parts.append(mark)
@@ -90,6 +91,39 @@ def _indent(cell: Element, text: str) -> float:
     return (points + 3 * (len(spaces) - len(spaces.lstrip()))) // 3 / 100
 
 
+def _own(table: Element, tag: str) -> list[Element]:
+    """The rows or tables in it that are not inside another table."""
+    found = []
+    walker = etree.iterwalk(table, events=("start",), tag=("table", tag))
+    for _, element in walker:
+        if element is not table:
+            found += [element] * (element.tag == tag)
+            if element.tag == "table":
+                walker.skip_subtree()
+    return found
+
+
+def _is_layout(table: Element) -> bool:
+    """Whether it only places other tables on the page. A statement has labelled figures of its own."""
+    inner = set(_own(table, "table"))
+    if not inner:
+        return False
+    apart = {other for other in inner if not _is_figure(other)}
+    rows = ([tidy(_text(td, apart)) for td in tr.iterchildren("td", "th")] for tr in _own(table, "tr"))
+    return not any(any(map(is_amount, row[1:])) and 0 < len(row[0]) < 250 for row in rows)
+
+
+def _is_figure(table: Element) -> bool:
+    """A table that only sets `$` apart from its figure."""
+    return len(list(islice(table.iter(), 20))) < 20 and numeral(tidy(_text(table))) is not None
+
+
+def _is_shown(element: Element, table: Element) -> bool:
+    while element is not table and not _is_hidden(element):
+        element = element.getparent()
+    return element is table
+
+
 class _Reader:
     def __init__(self, by_line: bool, tags: Tags) -> None:
         self.by_line, self.tags = by_line, tags
@@ -97,7 +131,8 @@ class _Reader:
         self.parts: list[str] = []
         self.heading: bool | None = None
         self.line = ""
-        self.tables = self.paragraphs = self.cells = 0
+        self.tables = self.paragraphs = self.cells = self.depth = 0
+        self.apart: set[Element] = set()  # the tables inside the one being read
         self.since_break = 99
 
     def read(self, root: Element) -> list[Block]:
@@ -121,7 +156,7 @@ class _Reader:
         self.line = element.get("data-line", self.line)
         if element.tag == "hr" or re.search("break-(before|after): ?(always|page)", element.get("style", "")):
             self.page_break()
-        if element.tag == "table" and element.find(".//table") is None:  # an outer table is page layout
+        if element.tag == "table" and not _is_layout(element):
             self.table(element)
             return False
         if element.tag == "pre":
@@ -160,12 +195,21 @@ class _Reader:
         self.tables += 1
         rows: list[Row] = []
         hanging: list[tuple[int, Cell]] = []  # cells from above, each with the last row that it reaches
-        for tr in sorted(table.iter("tr"), key=lambda tr: tr.getparent().tag == "tfoot"):
+        inner = [other for other in _own(table, "table") if not _is_figure(other)]
+        self.apart = set(inner)
+        for tr in sorted(_own(table, "tr"), key=lambda tr: tr.getparent().tag == "tfoot"):
             hanging = [(last, cell) for last, cell in hanging if last >= len(rows)]
-            if not _is_hidden(tr):
+            if _is_shown(tr, table):
                 rows.append(self.row(tr, len(rows), hanging))
         place = f"line {self.line}" if self.by_line else f"table {self.tables}"
         self.blocks.append(Grid(rows, place, spans=not self.by_line or table.get("data-line") is None))
+        self.depth += 1
+        limits.check(self.depth, limits.NESTED_TABLES, "statements inside each other")
+        for other in inner:  # footnotes and breakdowns follow the statement that they stand in
+            if _is_shown(other, table):
+                other.tail = None
+                self.read(other)
+        self.depth -= 1
 
     def row(self, tr: Element, index: int, hanging: list[tuple[int, Cell]]) -> Row:
         above = sorted((cell for _, cell in hanging), key=lambda cell: cell.left)
@@ -179,7 +223,7 @@ class _Reader:
                 continue
             while left in taken:
                 left = taken[left]
-            raw = _text(td)
+            raw = _text(td, self.apart)
             text = tidy(raw)
             place = (
                 f"line {tr.get('data-line')}, column {left + 1:.0f}"
@@ -206,13 +250,41 @@ class _Reader:
         return sorted(row, key=lambda cell: cell.left)
 
 
-def read_html(text: str, by_line: bool = False) -> list[Block]:
-    """With `by_line`, places are the `data-line` attributes that the Markdown reader sets."""
-    limits.check(text.count("<") - text.count("</"), limits.ELEMENTS, "HTML elements")
+def read_html(text: str, by_line: bool = False) -> tuple[list[Block], list[str]]:
+    """The blocks, and a note if figures are hidden.
+
+    With `by_line`, places are the `data-line` attributes that the Markdown reader sets.
+    """
+    limits.check_markup(text)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.replace("\0", "").encode(errors="replace"), parser)
     for error in parser.error_log:
         if error.level == etree.ErrorLevels.FATAL:  # the parser has dropped the rest of the file
             cause = "elements are nested too deeply" if "depth" in error.message else error.message.strip()
             raise InputError(f"line {error.line}: not usable HTML: {cause}")
-    return [] if root is None else _Reader(by_line, Tags(root)).read(root)
+    if root is None:
+        return [], []
+    sheets = [style.text or "" for style in root.iter("style") if style.get("media") != "print"]
+    if any(map(_HIDDEN.search, sheets)):
+        from finreason.readers.css import apply_hiding
+
+        limits.check(sum(map(len, sheets)), limits.STYLE_CHARACTERS, "characters of style sheets")
+        try:
+            apply_hiding(root, sheets)
+        except RecursionError as error:
+            raise InputError("not usable HTML: elements or styles are nested too deeply") from error
+    notes = ["Figures that the page hides were not read."] * _hides_figures(root)
+    return _Reader(by_line, Tags(root)).read(root), notes
+
+
+def _hides_figures(root: Element) -> bool:
+    """Every filing hides its XBRL header, which is no part of the report."""
+    maybe = (
+        "//*[@hidden or contains(@style, 'none') or contains(@style, 'NONE') or contains(@style, 'visib')]"
+    )
+    return any(
+        _is_hidden(element)
+        and next(element.iter("ix:header"), None) is None
+        and any(re.search(r"\d", text) for text in element.itertext())
+        for element in root.xpath(maybe)
+    )

@@ -10,7 +10,7 @@ from finreason.documents.numerals import is_amount, is_nothing, numeral
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Paragraph, Row
 from finreason.readers.tables import units
-from finreason.readers.tables.split import glue
+from finreason.readers.tables.split import glue, glue_rows
 from finreason.readers.wording import looks_like_heading, names_period
 
 _UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as|through))$")
@@ -215,7 +215,7 @@ def read_lines(lines: list[Line]) -> list[Block]:
             continue
         top, stop, edge = _extent(lines, index, done)
         if stop - top > 1 and not _is_chart(lines[top:stop]):
-            rows = _by_order([glue(row) for row in _unwrap(lines[top:stop], edge)])
+            rows = _by_order(glue_rows(_unwrap(lines[top:stop], edge)))
             blocks += [*_paragraphs(lines[done:top]), Grid(rows, lines[top].place, drawn=True)]
             done = stop
         index = stop

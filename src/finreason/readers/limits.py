@@ -9,6 +9,8 @@ CELLS = 250_000
 SPREAD = 1_000_000  # cells with the empty ones between them
 TEXT_CHARACTERS = 10_000_000
 ELEMENTS = 1_000_000
+NESTED_TABLES = 20  # that each have figures of their own
+STYLE_CHARACTERS = 2_000_000
 LINES = 250_000
 PDF_PAGES = 1_000
 PDF_MEMORY_BYTES = 1_000_000_000
@@ -21,3 +23,12 @@ MARKDOWN_DEPTH = 40  # a list takes two levels
 def check(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(f"more than {limit:,} {what}; ask about a smaller part of the report")
+
+
+def check_text(text: str) -> None:
+    check(len(text), TEXT_CHARACTERS, "characters")
+    check(max(text.count("\n"), text.count("\r")), LINES, "lines")
+
+
+def check_markup(html: str) -> None:
+    check(html.count("<") - html.count("</"), ELEMENTS, "HTML elements")

@@ -8,7 +8,7 @@ from finreason.readers.blocks import Block
 from finreason.readers.html import read_html
 
 
-def read_markdown(text: str) -> list[Block]:
+def read_markdown(text: str) -> tuple[list[Block], list[str]]:
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters of Markdown")
     limits.check(text.count("|"), limits.CELLS, "table cells")
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH})

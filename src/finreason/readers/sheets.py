@@ -1,19 +1,18 @@
 """What CSV files and worksheets have in common: tables side by side, and labels that are not on the left."""
 
-import re
 from collections import Counter
 from dataclasses import replace
-from datetime import date, timedelta
 
 from finreason.documents.numerals import is_amount, is_nothing, numeral
-from finreason.readers.blocks import Cell, Grid, Row
+from finreason.readers.blocks import Grid, Row
+from finreason.readers.tables.frames import without_filler
 from finreason.readers.wording import names_period
 
 _SIDE_BY_SIDE = 12
-_KEY = re.compile(r"(\w+ )?(date|year|quarter|month|week|day|period|account|code|id|no\.?|store)", re.I)
 
 
 def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
+    rows = without_filler(rows)
     amounts: Counter[float] = Counter()
     words: Counter[float] = Counter()
     for row in rows:
@@ -23,8 +22,6 @@ def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
                     amounts[cell.left] += 1
                 elif _could_label(cell.text):
                     words[cell.left] += 1
-    if amounts and not words and (named := _name_keys(rows)):
-        return [Grid(named, place)]
     used = {cell.left for row in rows for cell in row}
     labels = sorted(left for left in words if words[left] > amounts[left])
     if (
@@ -57,23 +54,6 @@ def _could_label(text: str) -> bool:
     return (
         not is_amount(text) and not is_nothing(text) and (names_period(text) or any(map(str.isalpha, text)))
     )
-
-
-def _name_keys(rows: list[Row]) -> list[Row] | None:
-    """Where rows are keyed by number alone, "7" under "Month" becomes "Month 7", and a serial date a date."""
-    first = next(index for index, row in enumerate(rows) if any(is_amount(cell.text) for cell in row))
-    header = next((row for row in reversed(rows[:first]) if row), [])
-    if len(header) < 2 or not _KEY.fullmatch(header[0].text):
-        return None
-
-    def named(cell: Cell) -> Cell:
-        if cell.left != header[0].left or not re.fullmatch("[0-9]{1,8}", cell.text):
-            return cell
-        if "date" in header[0].text.lower() and 20_000 < int(cell.text) < 70_000:
-            return replace(cell, text=str(date(1899, 12, 30) + timedelta(int(cell.text))))
-        return replace(cell, text=f"{header[0].text} {cell.text}")
-
-    return rows[:first] + [list(map(named, row)) for row in rows[first:]]
 
 
 def _all_amounts(rows: list[Row], left: float) -> bool:

@@ -8,7 +8,8 @@ from finreason.readers.blocks import Block, Cell, Grid, Row, tidy
 from finreason.readers.layout import Line, read_lines
 
 _RUN = re.compile(r"\S+(?: \S+)*")
-_LEADERS = re.compile(r"(?:\. ?){3,}|</?(?:TABLE|CAPTION|S|C|PAGE|FN)>")
+_LEADERS = re.compile(r"(?:\. ?){3,}|</?(?:TABLE|CAPTION|S|C|PAGE|FN)>", re.I)
+_ENCODED = re.compile(r"^begin [0-7]{3} .*\n(?:[ -`]*\n)*+(?:end$)?", re.M)  # by uuencode
 _RULE = re.compile(r"[-=_+|:─━═┼┬┴├┤┌┐└┘ \t]*")
 
 
@@ -54,7 +55,8 @@ def _spaced(lines: list[tuple[int, str]], rules: dict[int, str]) -> list[Block]:
 
 
 def read_text(text: str, first_line: int = 1) -> list[Block]:
-    lines = list(enumerate(re.split(r"\r\n?|\n", text), first_line))
+    text = _ENCODED.sub(lambda match: "\n" * match[0].count("\n"), re.sub(r"\r\n?", "\n", text))
+    lines = list(enumerate(text.split("\n"), first_line))
     rules = {number: line for number, line in lines if _is_rule(line)}
     lines = [(number, line) for number, line in lines if number not in rules and not line.startswith("```")]
     dividers = [_divider(line) for _, line in lines]

@@ -40,6 +40,8 @@ class Tags:
         fact = facts[0]
         mark = "," if re.search("comma-?decimal", fact.get("format", "")) else "."
         digits = re.sub(rf"[^\d{mark}]", "", _text(fact)).replace(",", ".")
+        if not digits and re.search(r"\w", _text(fact)) and "zero" not in fact.get("format", ""):
+            return None  # a number in words
         try:
             value = float(f"{fact.get('sign', '')}{digits or 0}e{fact.get('scale', 0)}")
         except ValueError:

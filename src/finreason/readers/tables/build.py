@@ -10,7 +10,9 @@ from finreason.readers import limits
 from finreason.readers.blocks import Cell
 from finreason.readers.tables import units
 from finreason.readers.tables.columns import Column, arrange
+from finreason.readers.tables.fields import JOINT, sort_out
 from finreason.readers.tables.sections import Sections
+from finreason.readers.tables.signs import settle
 from finreason.readers.tables.split import Piece
 from finreason.readers.wording import MONTH, period_without_year, plain_label
 
@@ -18,7 +20,8 @@ _LONGEST_CORNER = 40
 _INDEX = re.compile(
     r"page( no\.| number)?|exhibit( no\.| number| description)|incorporated by reference", re.I
 )
-
+_FREQUENCY = re.compile(r"(annual|quarterly)(_|(?=[A-Z]))")  # before each line of some exports
+_EXHIBIT = re.compile(r"[*+ ]*\d{1,3}[.-]\w")
 _FORM = re.compile(r"(10-[KQ]|[68]-K|20-F|S-[1348])(/A)?")
 
 
@@ -37,6 +40,7 @@ class Table:
     sections: list[str]
     stated: units.Stated
     captions: list[str]  # from inside the grid: a long corner cell, a line of units
+    notes: list[str]  # for the user
 
 
 def _all_percent(column: Column, found: dict[int, Numeral], plain_rows: set[int]) -> bool:
@@ -93,6 +97,20 @@ def _header(column: Column, period: str) -> Entry:
     return Entry(f"{period} {text}" if period and is_year(text) else text, shown)
 
 
+def _names(labels: dict[int, str], entries: bool) -> dict[int, str]:
+    if entries:
+        return {at: JOINT.join(map(_field, label.split(JOINT))) for at, label in labels.items()}
+    prefix = _FREQUENCY.match(next(iter(labels.values())))
+    if prefix and len(labels) > 1 and all(label.startswith(prefix[0]) for label in labels.values()):
+        labels = {at: label[prefix.end() :] for at, label in labels.items()}
+    return {at: plain_label(label) for at, label in labels.items()}
+
+
+def _field(text: str) -> str:
+    """A payee's name and a date stay as they are printed."""
+    return plain_label(text) if "_" in text or ":" in text else text
+
+
 def _is_index(piece: Piece) -> bool:
     """A table of contents or of exhibits: its numbers are names, not amounts."""
     if (
@@ -104,6 +122,11 @@ def _is_index(piece: Piece) -> bool:
         len(row) > 3 and any(_FORM.fullmatch(cell.text) for cell in row) for row in piece.body
     ):
         return True  # a later page of the exhibits
+    numbered = sum(
+        len(row) > 1 and bool(_EXHIBIT.match(row[0].text)) and len(row[1].text) > 50 for row in piece.body
+    )
+    if not piece.grid.sheet and 2 * numbered > sum(len(row) > 1 for row in piece.body):
+        return True
     rows = piece.grid.rows[:6] if piece.grid.spans else piece.header
     return any(_INDEX.fullmatch(cell.text) for row in rows for cell in row)
 
@@ -124,16 +147,27 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         if len(row) == 1 and not is_amount(row[0].text) and not is_nothing(row[0].text)
     }
     body = {index: row for index, row in enumerate(piece.body) if row and index not in groups}
-    label_columns, columns, corner_lines = arrange(piece, body)
+    first_cells, columns, corner_lines = arrange(piece, body)
+    fields = sort_out(first_cells, columns, piece.grid.sheet)
+    columns = fields.figures
     if not columns or _is_index(piece):
         return None
     limits.check(len(body) * len(columns), limits.SPREAD, "cells, counting empty ones")
     corner_lines = list(dict.fromkeys(corner_lines))
     corner = " ".join(corner_lines)
     table_units = units.stated(corner).otherwise(caption)
-    label_cells = {i: [column.cells[i] for column in label_columns if i in column.cells] for i in body}
-    labels = {index: " ".join(cell.text for cell in cells) for index, cells in label_cells.items()}
+    shown = {index: fields.labels[index].text if index in fields.labels else "" for index in body}
+    names = _names(shown, fields.entries)
+    labels = {
+        i: f"{names[i] if ' ' not in shown[i] else shown[i]} {fields.units.get(i, '')}".strip() for i in body
+    }
+    if fields.entries:  # a payee's name says nothing of the unit
+        labels = {index: fields.units.get(index, "") for index in body}
+    if fields.corner is not None:  # a row that had only fields which were set aside heads a group
+        bare = (i for i in body if shown[i] and not any(i in column.cells for column in columns))
+        groups |= {i for i in bare if piece.grid.sheet or any(is_amount(cell.text) for cell in body[i])}
     figures = _figures(columns, labels)
+    notes = settle(figures, names, fields.entries, table_units.currency)
     in_cents = _rows_in_cents(figures)
     scales = {item.scale for column in figures for item in column.values() if item.scale}
     scale = min(scales, key=POWERS.__getitem__, default="")
@@ -145,8 +179,10 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         headers = above.rows[0][1:]
 
     captions = [line for line in corner_lines if len(line) > _LONGEST_CORNER or units.stated(line).scale]
+    captions += fields.captions
     corner = " ".join(line for line in corner_lines if len(line) <= _LONGEST_CORNER)
-    rows = [[Entry(plain_label(corner), corner), *headers]]
+    named = plain_label(corner) if fields.corner is None else fields.corner
+    rows = [[Entry(named, corner if fields.corner is None else named), *headers]]
     sections, tracker, number = [""], Sections(), piece.first_row
     for index, row in enumerate(piece.body):
         number += bool(row)
@@ -158,15 +194,18 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
             if units.only_declares_units(row[0].text):
                 table_units = units.stated(row[0].text).otherwise(table_units)
                 captions.append(row[0].text)
-            else:
-                tracker.group(plain_label(row[0].text), indent if row[0].left < piece.label_edge else 0)
+            elif not (fields.entries and index in body):
+                tracker.group(
+                    names.get(index) or plain_label(row[0].text),
+                    indent if row[0].left < piece.label_edge else 0,
+                )
             continue
         amount = figures[0][index].value(mark) if index in figures[0] else None
-        label, section = tracker.row(plain_label(labels[index]), indent, amount)
-        label = label if label_columns else ""
+        label, section = tracker.row(names[index], indent, amount)
+        label = label if fields.labels else ""
         where = f"{piece.grid.place}, row {number}, column"
-        first = label_cells[index][0].place if label_cells[index] else ""
-        entries = [Entry(label, labels[index], first or ("" if row[0].place else f"{where} 1"))]
+        first = fields.labels[index].place if index in fields.labels else ""
+        entries = [Entry(label, shown[index], first or ("" if row[0].place else f"{where} 1"))]
         for at, column in enumerate(columns):
             if (cell := column.cells.get(index)) is None:
                 entries.append(Entry("", ""))
@@ -175,7 +214,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
             around = units.Context(
                 labels[index],
                 section,
-                headers[at].shown,
+                headers[at].shown if " " in headers[at].shown else headers[at].value,
                 corner,
                 table_units,
                 currencies[at],
@@ -187,4 +226,4 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         sections.append(section)
     if not any(re.search(r"\d", entry.value) for row in rows[1:] for entry in row[1:]):
         return None
-    return Table(rows, sections, table_units, captions)
+    return Table(rows, sections, table_units, captions, notes)

@@ -2,51 +2,46 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from finreason.documents.numerals import FOOTNOTE, is_amount, is_nothing, is_year, numeral
+from finreason.documents.numerals import FOOTNOTE, is_amount
 from finreason.readers import limits
 from finreason.readers.blocks import Cell, Grid, Row
 from finreason.readers.tables import units
 from finreason.readers.tables.split import Piece
 from finreason.readers.wording import names_period, names_span
 
-_FOOTNOTES = re.compile(f"(?:{FOOTNOTE},? ?)+")
+MARKS = re.compile(f"(?:{FOOTNOTE},? ?)+|[$%)]")
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     left: float
     right: float
     cells: dict[int, Cell] = field(default_factory=dict)  # by row of the body
     lines: list[str] = field(default_factory=list)  # of its header, top first
+    name: str = ""  # the lowest cell of the header that stands right over it
 
     def overlap(self, cell: Cell) -> float:
         return min(self.right, cell.right) - max(self.left, cell.left)
-
-    @property
-    def holds_words(self) -> bool:
-        texts = [cell.text for cell in self.cells.values()]
-        words = 2 * sum(map(_is_words, texts)) > len(texts) and not any(map(is_amount, texts))
-        of_units = " ".join(self.lines).lower() in ("unit", "units") and not any(map(is_amount, texts))
-        return words or of_units or all(map(is_year, texts))
-
-
-def _is_words(text: str) -> bool:
-    return numeral(text) is None and not is_nothing(text) and any(letter.isalpha() for letter in text)
 
 
 def _line_up(rows: dict[int, Row]) -> list[Column]:
     """The fullest rows go first, so that a cell which straddles two columns cannot merge them."""
     columns: list[Column] = []
+    exact: dict[tuple[float, float], Column] = {}  # in a sheet, nearly every cell has its column's extent
     for index in sorted(rows, key=lambda index: -len(rows[index])):
         for cell in rows[index]:
+            if (same := exact.get((cell.left, cell.right))) and index not in same.cells:
+                same.cells[index] = cell
+                continue
             start = bisect_right(columns, cell.left, key=lambda column: column.right)
             stop = bisect_left(columns, cell.right, key=lambda column: column.left)
             under = columns[start:stop]
             if not under:
                 columns.insert(start, Column(cell.left, cell.right, {index: cell}))
+                exact[cell.left, cell.right] = columns[start]
                 limits.check(len(columns), limits.COLUMNS, "columns in one table")
                 continue
             column = max(
@@ -130,10 +125,28 @@ def _over(row: Row, columns: list[Column], grid: Grid, upper: bool) -> list[Cell
     return found
 
 
-def arrange(piece: Piece, rows: dict[int, Row]) -> tuple[list[Column], list[Column], list[str]]:
-    """The label columns, the value columns, and the texts of the header's corner and unit lines."""
-    labels = _line_up({i: row[:1] for i, row in rows.items() if row[0].left < piece.label_edge})
+def _first_cells(piece: Piece, rows: dict[int, Row], values: list[Column]) -> Column | None:
+    """The rows' first cells as one column. A row that lacks its first field gives its second back."""
+    columns = _line_up({i: row[:1] for i, row in rows.items() if row[0].left < piece.label_edge})
+    later = {(column.left, column.right): column for column in values if piece.grid.sheet}
+    for column in columns[1:]:
+        if own := later.get((column.left, column.right)):
+            own.cells.update(column.cells)
+            columns.remove(column)
+    if not columns:
+        return None
+    cells = {index: cell for column in columns for index, cell in column.cells.items()}
+    return replace(max(columns, key=lambda column: len(column.cells)), cells=cells)
+
+
+def arrange(piece: Piece, rows: dict[int, Row]) -> tuple[Column | None, list[Column], list[str]]:
+    """The rows' first cells, the other columns, and the texts of the header's corner and unit lines."""
     values = _line_up({i: row[row[0].left < piece.label_edge :] for i, row in rows.items()})
+    label = _first_cells(piece, rows, values)
+    for column in [label, *values] if label else values:
+        over = (max(row, key=column.overlap) for row in reversed(piece.header))
+        inside = (cell for cell in over if column is not label or cell.left < piece.label_edge)
+        column.name = next((cell.text for cell in inside if column.overlap(cell) > 0), "")
     corner: list[str] = []
     for row in reversed(piece.header):
         corner[:0] = [cell.text for cell in row if cell.left < piece.label_edge]
@@ -146,20 +159,14 @@ def arrange(piece: Piece, rows: dict[int, Row]) -> tuple[list[Column], list[Colu
                 if cell and column.lines[:1] != [cell.text]:
                     column.lines.insert(0, cell.text)
     for column, following in pairwise(values):  # a year over an amount and its share, merged once
-        unnamed = not following.lines and not _is_notes(following) and not piece.grid.drawn
+        unnamed = not following.lines and not piece.grid.drawn and _holds_amounts(following)
         if unnamed and names_period(" ".join(column.lines)):
             following.lines = list(column.lines)
-    while len(values) > 1 and values[0].holds_words and not re.search(r"\d", " ".join(values[0].lines[-1:])):
-        labels.append(values.pop(0))
-    return labels, _merge_halves([column for column in values if not _is_notes(column)]), corner
+    return label, _merge_halves(values), corner
 
 
-def _is_notes(column: Column) -> bool:
-    if column.lines:
-        return column.lines[-1].lower() in ("note", "notes", "note no.", "ref")
-    texts = [cell.text for cell in column.cells.values()]
-    counts_rows = len(texts) > 2 and set(texts) == set(map(str, range(len(texts))))  # a data frame's index
-    return counts_rows or all(_FOOTNOTES.fullmatch(text) or text in "$%)" for text in texts)
+def _holds_amounts(column: Column) -> bool:
+    return any(is_amount(cell.text) and not MARKS.fullmatch(cell.text) for cell in column.cells.values())
 
 
 def _merge_halves(columns: list[Column]) -> list[Column]:

@@ -1,7 +1,7 @@
 """Cutting a grid into its titles, notes and tables, and each table into header and body."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,12 +9,17 @@ from finreason.documents.numerals import CURRENCY, FOOTNOTE, is_amount, is_nothi
 from finreason.readers import limits
 from finreason.readers.blocks import Cell, Grid, Paragraph, Row
 from finreason.readers.tables import units
-from finreason.readers.wording import names_period, names_span
+from finreason.readers.tables.frames import without_filler
+from finreason.readers.wording import MONTH, is_day, is_period, names_period, names_span
 
-_OPENS = re.compile(rf"(?:{CURRENCY}) ?\(?|\( ?(?:{CURRENCY})?")
+_OPENS = re.compile(rf"(?:{CURRENCY}) ?\(?|\( ?(?:{CURRENCY})?|[△▲]")
 _CLOSES = re.compile(r"\) ?%?|% ?\)?|\)? ?(?:pts?|bps|x)")
+_PART = re.compile(f"{_OPENS.pattern}|{_CLOSES.pattern}")
 _MARKER = re.compile(rf"{FOOTNOTE}+|[•●▪◦·-]|\d{{1,2}}[.)]")
 _CORNER = re.compile(r"(line )?items?|metrics?|description|accounts?|name|category|particulars", re.I)
+UNIT_HEADER = re.compile(r"(\w+[ _]?)?currency([ _]?code)?|ccy|curr?\.?|units?|uom|scale", re.I)
+_AWAITS_YEAR = re.compile(rf"({MONTH} \d\d?|\d {MONTH}|ended|ending),?$", re.I)
+_RECENT = range(2015, 2031)
 _HEADER = 16  # rows, at most
 _PROSE = 250  # a cell this long is a paragraph
 
@@ -30,14 +35,19 @@ class Piece:
     label_edge: float  # a row's first cell is its label if it starts left of this
 
 
-def glue(row: Row) -> Row:
-    """Make one cell of `$`, `(1,250` and `)`."""
+def glue(row: Row, apart: Sequence[Cell] = ()) -> Row:
+    """Make one cell of `$`, `(1,250` and `)`. A currency under one of the headers `apart` is a field."""
+    if not any(len(cell.text) < 7 and _PART.fullmatch(cell.text) for cell in row):
+        return row
     glued: Row = []
     for cell in row:
         last = glued[-1] if glued else None
         opens = (
-            last and _OPENS.fullmatch(last.text) and not (len(glued) == 1 and last.text.isalpha())
-        )  # "USD"
+            last
+            and _OPENS.fullmatch(last.text)
+            and not (len(glued) == 1 and last.text.isalpha())  # "USD" as a label
+            and not any(over.left < last.right and last.left < over.right <= cell.left for over in apart)
+        )
         if last and opens and (numeral(cell.text) or is_nothing(cell.text)):
             glued[-1] = replace(cell, text=last.text + cell.text, left=last.left)
         elif (
@@ -52,6 +62,11 @@ def glue(row: Row) -> Row:
     return glued
 
 
+def glue_rows(rows: list[Row]) -> list[Row]:
+    apart = [cell for row in rows[:_HEADER] for cell in row if UNIT_HEADER.fullmatch(cell.text)]
+    return [glue(row, apart) for row in rows]
+
+
 def _is_note(row: Row) -> bool:
     """A footnote or a bullet that is laid out as a row."""
     return len(row) == 2 and bool(_MARKER.fullmatch(row[0].text)) and not _is_value(row[1])
@@ -64,12 +79,34 @@ def _is_value(cell: Cell) -> bool:
 def _has_amounts(row: Row) -> bool:
     if _is_note(row):
         return False
-    years = sorted({int(cell.text[:4]) for cell in row if is_year(cell.text) and cell.text[:4].isdigit()})
-    if any(later - earlier > 10 for earlier, later in pairwise(years)):
+    if any(is_amount(cell.text) for cell in row):
+        return True
+    if any(later - earlier > 10 for earlier, later in pairwise(_years(row))):
         return True  # 1980 and 2050 side by side are amounts
-    return any(is_amount(cell.text) for cell in row) or (
-        len(row) > 1 and all(is_nothing(c.text) for c in row[1:])
-    )
+    return len(row) > 1 and all(is_nothing(c.text) for c in row[1:])
+
+
+def _years(row: Row) -> list[int]:
+    return sorted({int(cell.text[:4]) for cell in row if is_year(cell.text) and cell.text[:4].isdigit()})
+
+
+def _only_look_like_years(row: Row, above: Row) -> bool:
+    """ "Rent, 2000, 2000" or "March, 2019" under a row that has as many columns."""
+    dates = {cell.left for cell in above if is_day(cell.text) or cell.text.lower().endswith("date")}
+    if _years(row) and any(cell.left in dates and is_day(cell.text) for cell in row):
+        return True  # an entry in a list
+    cells = [cell for cell in row[1:] if not is_nothing(cell.text)]
+    if not (cells and len(above) >= len(cells) and is_year(cells[-1].text)):
+        return False
+    label, years = row[0].text, _years(cells)
+    if any(_AWAITS_YEAR.search(cell.text) for cell in [*above, row[0]]) or not years:
+        return False
+    if is_period(label) and row[0].left == above[0].left and len(above) >= len(row):
+        return not is_year(label) or is_year(above[0].text) or names_period(above[0].text)
+    if names_period(label) or _CORNER.fullmatch(label) or units.stated(label) != units.Stated():
+        return False
+    in_order = len(years) > 1 and years[-1] - years[0] == len(years) - 1
+    return not (numeral(label) or in_order or all(year in _RECENT for year in years))
 
 
 def _label_edge(rows: list[Row]) -> float:
@@ -87,8 +124,11 @@ def _label_edge(rows: list[Row]) -> float:
 class _Splitter:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self.rows = [glue(row) for row in grid.rows]
+        self.rows = glue_rows(without_filler(grid.rows))
         self.amounts = [_has_amounts(row) for row in self.rows]
+        wide = [(index, row) for index, row in enumerate(self.rows) if len(row) > 1]
+        for (_, above), (index, row) in pairwise(wide):
+            self.amounts[index] = self.amounts[index] or _only_look_like_years(row, above)
         self.above = [0]
         for row in self.rows:
             self.above.append(self.above[-1] + bool(row))
@@ -130,7 +170,9 @@ class _Splitter:
         """The header's first row and the body's, given the first row with amounts."""
         candidates = [i for i in range(start, first) if self.over_values(i)]
         # Under a full header, "Term | 12 months" and "Stores | 2010 | 2004" are the body's first rows.
-        while len(candidates) > 1 and self.is_body(candidates[-1], candidates[-7:-1]):
+        while len(candidates) > 1 and (
+            self.is_body(candidates[-1], candidates[-7:-1]) or self.lacks_figures(candidates[-1], first)
+        ):
             candidates.pop()
         if not candidates:
             group = first > start and self.rows[first - 1] and self.rows[first - 1][-1].text.endswith(":")
@@ -154,6 +196,11 @@ class _Splitter:
                 years = all(is_year(cell.text) for cell in self.over_values(index))
                 return years or not all(self.over_values(i) for i in range(earlier, index))
         return False
+
+    def lacks_figures(self, index: int, first: int) -> bool:
+        """ "2024-01-01 | Opening balance" is an entry with no amount, and no second line of the header."""
+        edge = next((cell.left for cell in self.rows[first][1:] if _is_value(cell)), 0)
+        return self.grid.sheet and self.labelled(index) and self.rows[index][-1].left < edge
 
     def names_every_column(self, header: int, index: int) -> bool:
         """ "Team | Budget | Actual" needs no second line, so "IT | 2000 | 1995" below it holds amounts."""

@@ -6,11 +6,13 @@ from functools import lru_cache
 
 from finreason.documents.numerals import CURRENCY, SCALES, Numeral, currency_in
 
-_WORD = r"(thousand|million|billion|trillion)s"
+_SCALE_WORDS = "thousand|million|billion|trillion|lakh|lac|crore"
+_WORD = f"({_SCALE_WORDS})s"
 _SCALE = re.compile(
-    rf"(?i:\b{_WORD}\b(?! of (?!dollars|euros|pounds|shares|u\.?s|canadian|yen))"
-    rf"|(?:\bin |\()(thousand|million|billion)\b)"
-    rf"|(?<![A-Za-z])(?:{CURRENCY}) ?(?i:(k|mm?|mn|mio|bn?|thousand|million|billion))\b"
+    rf"(?i:\b{_WORD}\b(?! of (?!dollars|euros|pounds|shares|u\.?s|canadian|yen|rupees|japanese"
+    rf"|indian|swiss|{CURRENCY}))"
+    rf"|(?:\bin |\(|^)(thousand|million|billion|lakh|lac|crore|(?<=in )crs?)\b)"
+    rf"|(?<![A-Za-z])(?:{CURRENCY}) ?(?i:(k|mm?|mn|mio|bn?|{_SCALE_WORDS}|crs?))\b(?!²)"
     r"|(?<![\d,.])(000)(?:['’]?s)?(?![\d,])"
     r"|\((k|K|M|mm|MM|mn|bn|thous)\.?\)"
     r"|\b([kmT])(?:EUR|USD|CHF|€)"
@@ -18,9 +20,11 @@ _SCALE = re.compile(
 _SHARE_SCALE = re.compile(rf"\bshares?(?: amounts| data)?,? (?:which are )?(?:\w+ )?in {_WORD}", re.I)
 _NAMED_CURRENCY = re.compile(
     rf"(?<![A-Za-z])[kmT]?(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros)\b)"
+    rf"|(?i:(?:(?<=s of )|(?<=s of japanese )|(?<=\()|(?<=amounts in ))(yen|rupees)\b|\b(yen|rupees)(?= in ))"
 )
+_CURRENCY_NAMES = {"dollars": "$", "euros": "€", "yen": "¥", "rupees": "₹"}
 _PER_SHARE = re.compile(
-    r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|\$ / shares|(exercise|share|stock) price", re.I
+    r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|(\$|USD) ?/ ?shares?|(exercise|share|stock) price", re.I
 )
 _SHARES = re.compile(
     r"(?<!per )\bshares\b(?! of \w+ (?:income|earnings))|\bshare count\b|\bdilutive\b"
@@ -40,8 +44,8 @@ _COUNT = re.compile(
 )
 _PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b", re.I)
 _DECLARATION = re.compile(
-    rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|{_WORD}"
-    rf"|{CURRENCY})[ ,;]*)++"
+    rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|(?:{_SCALE_WORDS})s?"
+    rf"|euros|yen|rupees|u\.?s\.?|expressed|stated|crs?|{CURRENCY})[ ,;()]*)++"
     r"(?:except\b.*)?\)?",
     re.I,
 )
@@ -73,10 +77,10 @@ def stated(text: str) -> Stated:
     scale = ""
     if found := _SCALE.search(text):
         word = next(group for group in found.groups() if group).lower()
-        scale = SCALES.get(word, "thousand")
+        scale = SCALES.get(word, "crore" if word == "cr" else "thousand")
     currency = ""
     if named := _NAMED_CURRENCY.search(text):
-        currency = {"dollars": "$", "euros": "€"}.get(named[0].lower()) or currency_in(named[0])
+        currency = _CURRENCY_NAMES.get(named[0].lower()) or currency_in(named[0])
     return Stated(scale, currency, share_scale)
 
 

@@ -1,0 +1,263 @@
+"""What each column is for: figures, labels, periods, units, or nothing that a question needs."""
+
+import calendar
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from enum import Enum, auto
+
+from finreason.documents.numerals import CURRENCY, is_amount, is_nothing, is_year, numeral
+from finreason.readers.blocks import Cell
+from finreason.readers.tables import units
+from finreason.readers.tables.columns import MARKS, Column
+from finreason.readers.tables.split import UNIT_HEADER
+from finreason.readers.wording import CONCEPT_PREFIX, is_day, is_period, names_period, plain_label
+
+JOINT = " | "  # between the fields of an entry in a list
+
+# Each of these is matched against a whole header, in lower case and with its words apart.
+_PERIOD = re.compile(r"(\w+ ){0,2}(date|year|quarter|qtr|month|week|day|period|fy|fp|end)( end(ed|ing)?)?")
+_OTHER_DATE = re.compile(r".*\b(fil+(ed|ing)|accepted|start|due|matur\w+|expir\w+|updated)\b.*")
+_LENGTH = re.compile(r"period (type|length)|freq(uency)?|duration|period")
+_REMARK = re.compile(r"(foot)?notes?( no\.?| ref\.?)?|ref\.?|comments?|commentary|remarks?|schedule|sch\.?")
+_KEY = re.compile(
+    r"(?!total)([\w/]+ ){0,2}(id|code|no\.?|number|num|#|ref\.?|reference)|cik|zip|sku|index|[\w/]+#"
+    r"|account|acct|invoice|check|cheque|store|gl"
+)
+_OF_XBRL = re.compile(
+    r"level|depth|weight|(preferred )?sign|decimals|order|(is )?(abstract|dimension|breakdown|total)|balance"
+    r"|(\w+ )?(concept|tag|axis|member)|element|qname|taxonomy|accn|frame|form|dimension \w+( label)?"
+)
+_AMOUNT = re.compile(r".*\b(amount|amt|debits?|credits?|withdrawals?|deposits?|paid|spent)\b.*")
+_FLAGS = frozenset({"true", "false"})
+_CODE = re.compile(CURRENCY)
+_TOTAL = re.compile(r"(grand |sub-?)?totals?\b|sum$|average$|full year|ytd|ttm", re.I)
+_OPENS_WITH_FIGURE = re.compile(rf"[-(<>~ ]*(?:{CURRENCY})? ?\.?\d")
+
+
+class _Role(Enum):
+    FIGURES = auto()
+    TEXT = auto()
+    PERIOD = auto()
+    LENGTH = auto()  # of the period: "12M", "FY"
+    UNIT = auto()
+    KEY = auto()  # a number that names: an account's, an invoice's
+    REMARK = auto()
+    CONCEPT = auto()
+    NONE = auto()
+
+
+@dataclass(frozen=True)
+class Fields:
+    labels: dict[int, Cell]  # by row of the body
+    figures: list[Column]
+    units: dict[int, str]  # what a column of units or currencies says of each row
+    corner: str | None  # None where the labels stand under the header's own corner
+    captions: list[str]  # what a column says of every row alike: "Ticker: ACME"
+    entries: bool  # a list of transactions, and not a statement
+
+
+def _name(column: Column) -> str:
+    return plain_label(column.name).lower()
+
+
+def _texts(column: Column) -> list[str]:
+    texts = (cell.text for cell in column.cells.values())
+    return [text for text in texts if not _TOTAL.match(text) and not is_nothing(text)]
+
+
+def _mostly(flags: list[bool]) -> bool:
+    return 3 * sum(flags) > 2 * len(flags)
+
+
+def _counts_periods(name: str, text: str) -> bool:
+    """7 under "Month", and 45291 or 20231231 under "Date"."""
+    if not (text.isascii() and text.isdigit()):
+        return False
+    return (
+        len(text) in (5, 8) if "date" in name else len(text) < 3 and " " not in name.removeprefix("fiscal ")
+    )
+
+
+def _role(column: Column, first: bool, dated: bool, xbrl: bool) -> _Role:
+    """`dated` is whether the periods are in the headers, and `xbrl` whether a column holds concepts."""
+    name, texts = _name(column), _texts(Column(0, 0, dict(list(column.cells.items())[:300])))
+    if not texts:
+        return _Role.TEXT if first else _Role.NONE if _REMARK.fullmatch(name) else _Role.FIGURES
+    figures = any(map(numeral, texts)) and any(is_amount(text) or is_year(text) for text in texts)
+    if not column.lines and not first and all(map(MARKS.fullmatch, texts)):
+        return _Role.NONE
+    if _mostly([bool(CONCEPT_PREFIX.match(text)) for text in texts]) or (name == "concept" and not figures):
+        return _Role.CONCEPT
+    if _FLAGS.issuperset(map(str.lower, texts)):
+        return _Role.NONE
+    if _REMARK.fullmatch(name) and not first:
+        return _Role.NONE if _mostly([bool(numeral(text)) for text in texts]) else _Role.REMARK
+    if _OF_XBRL.fullmatch(name) and not first and (xbrl or (dated and _is_setting(name, texts))):
+        return _Role.NONE
+    if not figures and _states_units(column, texts, first):
+        return _Role.UNIT
+    if _LENGTH.fullmatch(name) and all(
+        re.fullmatch(r"\d\d?M|TTM|FY|annual|quarterly", t, re.I) for t in texts
+    ):
+        return _Role.LENGTH
+    named = _PERIOD.fullmatch(name) is not None or _OTHER_DATE.fullmatch(name) is not None
+    if _mostly([is_period(text) or (named and _counts_periods(name, text)) for text in texts]):
+        years = not any(map(is_amount, texts)) and (first or not column.lines)
+        if named or years or not figures:
+            return _Role.PERIOD if not dated else _Role.TEXT if not figures or first else _Role.FIGURES
+    if _KEY.fullmatch(name) and _mostly([text.isdigit() for text in texts]) and not names_period(name):
+        return _Role.KEY
+    return _Role.FIGURES if figures and not first else _Role.TEXT
+
+
+def _in_print(column: Column, start: float) -> _Role:
+    """A filing's column of ranges or of dates due stays beside its figures."""
+    like_figures = _OPENS_WITH_FIGURE.match if column.left < start else re.compile(r"\d").search
+    return _Role.FIGURES if _mostly([bool(like_figures(text)) for text in _texts(column)]) else _Role.TEXT
+
+
+def _is_setting(name: str, texts: list[str]) -> bool:
+    return name != "total" and all(re.fullmatch(r"-?\d(\.0)?|debit|credit", text) for text in texts)
+
+
+def _states_units(column: Column, texts: list[str], first: bool) -> bool:
+    if UNIT_HEADER.fullmatch(column.name):
+        said = [units.stated(text) != units.Stated() or bool(_CODE.fullmatch(text.upper())) for text in texts]
+        return any(said) or not first
+    return not first and all(map(_CODE.fullmatch, texts))
+
+
+def _is_constant(column: Column, sheet: bool) -> bool:
+    texts = _texts(column) if sheet or _name(column) in ("ticker", "symbol", "company") else []
+    return len(texts) > 1 and len(set(texts)) == 1
+
+
+def _named(column: Column) -> Column:
+    """Numbers that name a row are written so that they cannot be taken for figures."""
+    name = _name(column)
+
+    def text(number: str) -> str:
+        if not (number.isascii() and number.isdigit()) or (is_year(number) and _PERIOD.fullmatch(name)):
+            return number
+        if "date" in name and len(number) == 5:  # a spreadsheet's count of days
+            return str(date(1899, 12, 30) + timedelta(int(number)))
+        if "date" in name and len(number) == 8:
+            return f"{number[:4]}-{number[4:6]}-{number[6:]}"
+        return number if is_year(number) and not _KEY.fullmatch(name) else f"{column.name} {number}".strip()
+
+    cells = {at: replace(c, text=text(c.text)) if c.text.isdigit() else c for at, c in column.cells.items()}
+    return replace(column, cells=cells)
+
+
+def _period(columns: list[Column]) -> Column:
+    """One column for the period: a year joined to its quarter or month, or else the report's own date."""
+    own = [column for column in columns if not _OTHER_DATE.fullmatch(_name(column))] or columns
+    year = next((column for column in own if all(map(is_year, _texts(column)))), None)
+    days = [column for column in map(_named, own) if _mostly(list(map(is_day, _texts(column))))]
+    for part in own if year else ():
+        name = _name(part)
+        texts = {at: _part_of_year(name, cell.text) for at, cell in part.cells.items()}
+        if year and part is not year and all(texts.values()) and (not days or "month" not in name):
+            cells, last = dict(year.cells), ""
+            for at in sorted(texts):  # a year may be written on its first row only
+                last = year.cells[at].text[:4] if at in year.cells else last
+                cells[at] = replace(part.cells[at], text=f"{texts[at]} {last}".strip())
+            if not days or len({cell.text for cell in cells.values()}) == len(set(_texts(days[0]))):
+                return replace(part, cells=cells)
+    return days[0] if days else max(map(_named, own), key=lambda column: len(set(_texts(column))))
+
+
+def _part_of_year(name: str, text: str) -> str:
+    if text.isascii() and text.isdigit() and len(text) < 3:
+        if "month" in name and 1 <= int(text) <= 12:
+            return calendar.month_abbr[int(text)]
+        return f"Q{text}" if re.search("quarter|qtr", name) else ""
+    return text if re.fullmatch(r"[A-Za-z.]+|[QHqh][1-4]|[1-4]Q", text) else ""
+
+
+def _with_lengths(period: Column, lengths: list[Column]) -> Column:
+    """A row for the trailing twelve months among years keeps its mark."""
+    cells = dict(period.cells)
+    for column in lengths:
+        counts = Counter(cell.text for cell in column.cells.values())
+        usual = max(counts, key=lambda text: (text != "TTM", counts[text]))
+        for at, cell in column.cells.items():
+            if cell.text != usual and at in cells:
+                cells[at] = replace(cells[at], text=f"{cells[at].text} {cell.text}")
+    return replace(period, cells=cells)
+
+
+def _joined(columns: list[Column], spare: list[Column], joint: str) -> dict[int, Cell]:
+    parts: dict[int, list[Cell]] = {}
+    for column in columns:
+        for at, cell in column.cells.items():
+            if len(columns) == 1 or not is_nothing(cell.text):
+                parts.setdefault(at, []).append(cell)
+    for column in spare:  # "Total" may stand in any of them
+        for at, cell in column.cells.items():
+            if at not in parts and not numeral(cell.text):
+                parts[at] = [cell]
+    return {
+        at: replace(cells[0], text=joint.join(cell.text for cell in cells)) if cells[1:] else cells[0]
+        for at, cells in parts.items()
+    }
+
+
+def sort_out(label: Column | None, values: list[Column], sheet: bool) -> Fields:
+    """`label` holds the rows' first cells. `sheet` is false for a table that was set for print."""
+    columns = [label, *values] if label else values
+    headed = [c for c in values if any(is_amount(cell.text) for cell in c.cells.values())]
+    dated = any(is_period(c.name) or re.search(r"(19|20)\d\d|FY", " ".join(c.lines)) for c in headed)
+    xbrl = any(
+        _name(c) == "concept" or CONCEPT_PREFIX.match(next(iter(c.cells.values())).text) for c in columns
+    )
+    roles = [_role(column, column is label, dated, xbrl) for column in columns]
+    if _Role.FIGURES not in roles:  # what seemed to be keys or periods is all that there is
+        roles = [
+            r if c is label or r is _Role.NONE else _Role.FIGURES for c, r in zip(columns, roles, strict=True)
+        ]
+
+    def of(*wanted: _Role) -> list[Column]:
+        return [column for column, role in zip(columns, roles, strict=True) if role in wanted]
+
+    start = min((column.left for column in of(_Role.FIGURES)), default=0)
+    for at, column in enumerate(columns) if not sheet else ():
+        if column is not label and roles[at] in (_Role.TEXT, _Role.PERIOD) and _name(column) != "date":
+            roles[at] = _in_print(column, start)
+    figures, texts = of(_Role.FIGURES), of(_Role.TEXT)
+    varying = [column for column in texts if not _is_constant(column, sheet)]
+    leading = [column for column in varying if column.left < start]
+    period = _with_lengths(_period(of(_Role.PERIOD)), of(_Role.LENGTH)) if of(_Role.PERIOD) else None
+    listed = sheet or any(_AMOUNT.fullmatch(_name(column)) for column in figures)
+    entries = False
+    if period:
+        stamps = _texts(period)
+        repeats = len(set(stamps)) < len(stamps)
+        spent = any(_AMOUNT.fullmatch(_name(column)) for column in figures) or len(figures) == 1
+        days = spent and _mostly(list(map(is_day, stamps)))
+        entries = bool(varying and (repeats or days or (leading and not sheet))) or (repeats and days)
+        entries = entries or bool(days and not varying and of(_Role.REMARK) and len(figures) == 1)
+        chosen = [period, *of(_Role.TEXT, _Role.REMARK)] if entries else [period]
+    elif listed and not dated and sum(bool(column.name) for column in varying) > 1:
+        entries, chosen = True, of(_Role.TEXT, _Role.REMARK)
+    else:
+        chosen = leading or varying[:1] or of(_Role.CONCEPT)[:1] or [_named(c) for c in of(_Role.KEY)[:1]]
+        chosen = chosen or texts[:1] or of(_Role.UNIT, _Role.REMARK, _Role.LENGTH)[:1]
+    constant = [column for column in texts if column.name and column not in varying + chosen]
+    said = _joined([column for column in of(_Role.UNIT) if column not in chosen], [], " ")
+    plain = not entries and (not chosen or (label is not None and chosen[0].left == label.left))
+    return Fields(
+        _joined(chosen, of(_Role.TEXT, _Role.CONCEPT, _Role.KEY, _Role.PERIOD), JOINT if entries else " "),
+        figures,
+        {at: cell.text.upper() if len(cell.text) == 3 else cell.text for at, cell in said.items()},
+        None if plain and len(figures) + 1 >= len(columns) else _corner(chosen, entries),
+        [f"{plain_label(column.name)}: {_texts(column)[0]}" for column in constant],
+        entries,
+    )
+
+
+def _corner(labels: list[Column], entries: bool) -> str:
+    names = [plain_label(column.name) for column in labels]
+    return JOINT.join(names) if entries else "".join(names[:1])
