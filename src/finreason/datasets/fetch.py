@@ -1,4 +1,4 @@
-"""The benchmarks' files: from the folder in FINREASON_DATA, or from their makers with a hash check."""
+"""The benchmarks and the filings: from the folder in FINREASON_DATA, or downloaded with a hash check."""
 
 import hashlib
 import os
@@ -15,6 +15,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from finreason.config import home
+from finreason.datasets.filings.pins import FILINGS, LINE_LABELS, Pin, pins
+from finreason.datasets.filings.store import zipped
 from finreason.errors import InputError
 from finreason.files import read_bytes, replacing, sha256
 
@@ -50,6 +52,10 @@ DOWNLOADS = (
 )
 
 
+class NotOnHost(InputError):
+    """The host answers, and says that it has no such file."""
+
+
 def data_folder() -> Path | None:
     """The folder that FINREASON_DATA names. A wrong one is an error, never a reason to use other data."""
     if not (name := os.environ.get("FINREASON_DATA")):
@@ -61,9 +67,12 @@ def data_folder() -> Path | None:
 
 
 def data_choice() -> str:
-    """Changes when, and only when, `fetch_benchmarks` would give other files."""
-    folder = data_folder()
-    parts = [sha256(folder / file) for file in FILES] if folder else [item.blob_id for item in DOWNLOADS]
+    """Changes when, and only when, `fetch_benchmarks` or `fetch_filings` would give other files."""
+    if folder := data_folder():
+        parts = [sha256(folder / file) for file in FILES]
+        parts += [f"{file} {sha256(folder / file)}" for file in filing_files(folder)]
+    else:
+        parts = [item.blob_id for item in DOWNLOADS] + [pin.blob_id for pin in pins()]
     return ("folder " if folder else "download ") + hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
@@ -96,12 +105,34 @@ def fetch_benchmarks(out: Path, attempts: int = 4, downloads: Sequence[Download]
     return "download"
 
 
+def filing_files(folder: Path) -> list[str]:
+    """The filings and line labels that a folder holds. It may have none."""
+    paths = [*folder.glob(f"{FILINGS}/[!.]*.htm.gz"), *folder.glob(f"{LINE_LABELS}/[!.]*.parquet")]
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def fetch_filings(out: Path, attempts: int = 4, wanted: Sequence[Pin] | None = None) -> None:
+    """Put the filings and line labels under `out`. A folder or a mirror may hold the benchmarks alone."""
+    if folder := data_folder():
+        for file in filing_files(folder):
+            _write(out / file, read_bytes(folder / file))
+        return
+    for number, pin in enumerate(pins() if wanted is None else wanted):
+        try:
+            content = read_bytes(download(Download(pin.path, pin.blob_id, {pin.file: None}), attempts))
+        except NotOnHost:
+            if number == 0 and os.environ.get("FINREASON_DATA_MIRROR"):
+                return
+            raise
+        _write(out / pin.file, zipped(content) if pin.file.endswith(".gz") else content)
+
+
 def download(item: Download, attempts: int, pause: float = 1.0) -> Path:
     """The checked file in the download cache. Failures are retried, with a pause that doubles."""
     stored = _cached(item)
     if stored.is_file() and blob_id(read_bytes(stored)) == item.blob_id:
         return stored
-    address = _address(item)
+    address, failure = _address(item), InputError
     for attempt in range(1, attempts + 1):
         try:
             content = _get(address)
@@ -116,11 +147,12 @@ def download(item: Download, attempts: int, pause: float = 1.0) -> Path:
                 and error.code < 500
                 and error.code not in (408, 429)
             ):
+                failure = NotOnHost if error.code == 404 else failure
                 break
         if attempt < attempts:
             print(f"{address}: {problem}; trying again", file=sys.stderr)
             time.sleep(pause * 2 ** (attempt - 1))
-    raise InputError(
+    raise failure(
         f"{address}: cannot be downloaded: {problem}. Set FINREASON_DATA to a folder that holds the data, "
         "or FINREASON_DATA_MIRROR to another host"
     )

@@ -1,11 +1,12 @@
-"""Put the benchmarks' files, or the generated sample, in data/raw."""
+"""Put the benchmarks, the filings and the line labels, or the generated sample, in data/raw."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from finreason.config import build, require
-from finreason.datasets.fetch import FILES, fetch_benchmarks
+from finreason.datasets.fetch import FILES, fetch_benchmarks, fetch_filings, filing_files
+from finreason.datasets.filings.sample import write_sample
 from finreason.datasets.sample import sample_entries
 from finreason.files import replacing, sha256, write_json
 
@@ -31,12 +32,17 @@ def run(params: dict[str, Any]) -> None:
             print("Using a generated SAMPLE. Its results say nothing about real reports.")
         else:
             origin = fetch_benchmarks(out, settings.attempts)
+            fetch_filings(out, settings.attempts)
+            if not filing_files(out):
+                where = "FINREASON_DATA" if origin == "folder" else "FINREASON_DATA_MIRROR"
+                print(f"{where} has no filings and no line labels; going on without them.")
         hashes = {file: sha256(out / file) for file in FILES}
         manifest = {"format_version": 1, "sample": origin == "sample", "origin": origin, "files": hashes}
         write_json(out / "manifest.json", manifest)
 
 
 def _write_sample(out: Path, settings: FetchSettings) -> None:
+    write_sample(out, settings.seed)
     for split in ("train", "dev", "test"):
         pages = settings.sample_pages if split == "train" else settings.sample_pages // 5
         singles, conversations = sample_entries(split, pages, settings.seed)

@@ -23,6 +23,7 @@ from finreason.ops.validation.checks import (
     read_user_file,
 )
 from finreason.ops.validation.suites import Suites
+from finreason.pipeline.data.incoming import incoming_files
 
 REPORT = Path("reports/validation")
 METRICS = Path("reports/validation.json")
@@ -69,13 +70,12 @@ def run(params: dict[str, Any]) -> None:
 def _incoming() -> dict[str, list[Path]]:
     """The users' files by source: the first folder under data/incoming, or else the file's own name."""
     sources = defaultdict(list)
-    for path in sorted(INCOMING.rglob("*")):
+    for path in incoming_files(filings=False):
         names = path.relative_to(INCOMING).parts
-        if path.is_dir() or any(name.startswith(".") for name in names) or path.stem.lower() == "readme":
-            continue
         if path.suffix.lower() not in (".json", ".jsonl"):
             raise InputError(
-                f"{path}: expected .json or .jsonl; a CSV or XLSX goes through `finreason feedback import`"
+                f"{path}: expected .json or .jsonl, or a tagged filing as .htm or .html; "
+                "a CSV or XLSX goes through `finreason feedback import`"
             )
         source = names[0] if len(names) > 1 else path.stem
         if source in BENCHMARKS:

@@ -1,0 +1,17 @@
+"""The users' labelled files."""
+
+from pathlib import Path
+
+from finreason.ops.project import INCOMING
+
+
+def incoming_files(filings: bool) -> list[Path]:
+    """Either the filings or all the rest. Hidden files and a README are no data."""
+    return [
+        path
+        for path in sorted(INCOMING.rglob("*"))
+        if not path.is_dir()
+        and not any(name.startswith(".") for name in path.relative_to(INCOMING).parts)
+        and path.stem.lower() != "readme"
+        and (path.suffix.lower() in (".htm", ".html")) == filings
+    ]
