@@ -1,4 +1,6 @@
+import gzip
 import io
+import shutil
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -7,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from finreason.datasets import fetch
+from finreason.datasets.filings.pins import Pin
 from finreason.errors import InputError
 from finreason.files import read_json, sha256
 from finreason.pipeline.data import fetch as stage
@@ -94,3 +97,38 @@ def test_the_stage_marks_the_sample_and_copies_a_folder(replies, tmp_path, monke
     with pytest.raises(InputError, match=r"lacks finqa/dev\.json"):
         stage.run({})
     assert Path("data/raw/finqa/dev.json").exists()
+
+
+PINS = [Pin(file, "train", ITEM.blob_id, "a") for file in ("filings/1_10-K.htm.gz", "line-labels/a.parquet")]
+
+
+def test_a_filing_is_checked_as_published_and_kept_zipped(replies, tmp_path):
+    replies.append((200, CONTENT, 6))
+    fetch.fetch_filings(tmp_path / "raw", 1, PINS)
+    filing, labels = ((tmp_path / "raw" / pin.file).read_bytes() for pin in PINS)
+    assert gzip.decompress(filing) == labels == CONTENT
+
+
+def test_a_mirror_may_lack_all_the_filings_but_not_some(replies, tmp_path):
+    replies.append((404, b"", 0))
+    fetch.fetch_filings(tmp_path / "raw", 1, PINS)
+    assert fetch.filing_files(tmp_path / "raw") == []
+    for answers in ([(503, b"", 0)], [(200, CONTENT, 6), (404, b"", 0)]):
+        replies += answers
+        with pytest.raises(InputError, match=str(answers[-1][0])):
+            fetch.fetch_filings(tmp_path / "raw", 1, [PINS[0], PINS[1]._replace(blob_id="0" * 40)])
+
+
+def test_a_folder_with_the_benchmarks_alone_still_serves(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    stage.run({"profile": "test", "fetch": {"source": "sample", "sample_pages": 5}})
+    monkeypatch.setenv("FINREASON_DATA", str(Path("data/raw").rename("mine")))
+    stage.run({"profile": "test"})
+    assert fetch.filing_files(Path("data/raw")) == fetch.filing_files(Path("mine")) != []
+    before = fetch.data_choice()
+    for folder in ("filings", "line-labels"):
+        shutil.rmtree(Path("mine", folder))
+    assert fetch.data_choice() != before
+    stage.run({"profile": "test"})
+    assert "FINREASON_DATA has no filings" in capsys.readouterr().out
+    assert fetch.filing_files(Path("data/raw")) == []
