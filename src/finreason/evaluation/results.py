@@ -13,7 +13,9 @@ from finreason.evaluation.scoring import labelled, mark, require_labels
 from finreason.files import parse_json, read_bytes, write_text
 from finreason.program import parse
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had no results on whole filings
+FILINGS = "filings"  # the source of those
+CONFIDENT = 0.8  # from here up, a user is likely to take an answer on trust
 
 
 class Predictor(Protocol):
@@ -25,7 +27,7 @@ class Result:
     id: str  # the turn's
     record: str
     source: str
-    page: str
+    page: str  # the unit that is resampled: for a whole filing, its company
     right: bool  # by execution
     program_right: bool = False
     confidence: float = 0.0
@@ -38,7 +40,23 @@ class Result:
     found_at_5: int = 0
     question: str = ""
     program: str | None = None
-    gold_program: str | None = None
+    gold_program: str | None = None  # for a whole filing, the right figures
+    # The rest is for questions on whole filings, the only ones that a model may decline.
+    kind: str | None = None  # of question
+    tagged: bool | None = None  # the model was given the filing's tags
+    declined: bool = False  # which is right if the filing holds no answer
+
+    @property
+    def on_filing(self) -> bool:
+        return self.kind is not None
+
+    @property
+    def wrong(self) -> bool:
+        return not (self.right or self.declined)
+
+    @property
+    def confidently_wrong(self) -> bool:
+        return self.wrong and self.confidence >= CONFIDENT
 
 
 def evaluate(answerer: Predictor, records: Sequence[Record], gold_facts: bool = False) -> list[Result]:
@@ -97,7 +115,7 @@ def load_results(path: Path) -> list[Result]:
     for number, line in enumerate(read_bytes(path).splitlines(), 1):
         fields = parse_json(line, path, number)
         try:
-            if (version := fields.pop("format_version")) != FORMAT_VERSION:
+            if (version := fields.pop("format_version")) not in (1, FORMAT_VERSION):
                 raise InputError(f"{path}: line {number}: format version {version} needs a newer finreason")
             results.append(Result(**fields))
         except (AttributeError, KeyError, TypeError) as error:

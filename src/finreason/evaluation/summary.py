@@ -7,12 +7,14 @@ from typing import Any
 
 from finreason.evaluation.calibration import calibration_error
 from finreason.evaluation.resampling import interval
-from finreason.evaluation.results import Result
+from finreason.evaluation.results import CONFIDENT, Result
 
 _SLICERS: dict[str, Callable[[Result], str | None]] = {
     "stage": lambda r: r.stage,
-    "steps": lambda r: str(r.steps) if r.steps < 3 else "3_or_more",
-    "facts": lambda r: r.facts_from,
+    "steps": lambda r: None if r.on_filing else str(r.steps) if r.steps < 3 else "3_or_more",
+    "facts": lambda r: None if r.on_filing else r.facts_from,
+    "question": lambda r: r.kind,
+    "tags": lambda r: None if r.tagged is None else "given" if r.tagged else "hidden",
     "turn": lambda r: None if r.turn is None else str(r.turn + 1) if r.turn < 4 else "5_or_later",
 }
 
@@ -51,9 +53,13 @@ def _summary(results: list[Result]) -> dict[str, Any]:
         "questions": len(results),
         "pages": len({result.page for result in results}),
         "execution_accuracy": _mean(results, lambda r: r.right),
-        "program_accuracy": _mean(results, lambda r: r.program_right),
-        "calibration_error": calibration_error(results),
     }
+    if on_pages := [result for result in results if not result.on_filing]:
+        summary["program_accuracy"] = _mean(on_pages, lambda r: r.program_right)
+    if answered := [result for result in results if not result.declined]:
+        summary["calibration_error"] = calibration_error(answered)
+    if on_filings := [result for result in results if result.on_filing]:
+        summary |= _outcomes(on_filings)
     if conversations := _grouped(results, lambda r: None if r.turn is None else r.record).values():
         whole = [all(result.right for result in turns) for turns in conversations]
         summary["conversation_accuracy"] = interval(whole, [turns[0].page for turns in conversations])
@@ -66,6 +72,19 @@ def _summary(results: list[Result]) -> dict[str, Any]:
         if (parts := _grouped(results, key))
     }
     return summary
+
+
+def _outcomes(results: list[Result]) -> dict[str, Any]:
+    """Right, wrong and declined add up to one: declining a question that has no answer counts as right."""
+    outcomes = {
+        "right": _mean(results, lambda r: r.right),
+        "wrong": _mean(results, lambda r: r.wrong),
+        "declined": _mean(results, lambda r: r.declined and not r.right),
+        "confidently_wrong": _mean(results, lambda r: r.confidently_wrong),
+    }
+    if confident := [result for result in results if not result.declined and result.confidence >= CONFIDENT]:
+        outcomes["right_when_confident"] = _mean(confident, lambda r: r.right)
+    return outcomes
 
 
 def _recall(results: list[Result], k: int, found: Callable[[Result], int]) -> dict[str, Any]:

@@ -63,7 +63,9 @@ def run(params: dict[str, Any]) -> None:
         held_out = {cik for cik, split in pinned_splits().items() if split != "train"}
         statements = read_line_labels(_RAW / LINE_LABELS, held_out | {row.cik or "" for row in splits["dev"]})
         save_line_labels(out / project.LINE_LABELS.name, statements)
-    print(f"Line labels: {len(statements):,} statements of {len({one.cik for one in statements}):,} companies")
+    print(
+        f"Line labels: {len(statements):,} statements of {len({one.cik for one in statements}):,} companies"
+    )
 
 
 def _stored_name(row: FilingRow) -> str:
