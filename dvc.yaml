@@ -17,11 +17,14 @@ stages:
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
     - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/sample.py
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/sample.py
     - src/finreason/datasets/stated.py
-    - src/finreason/documents/numerals.py
-    - src/finreason/documents/page.py
+    - src/finreason/documents
     - src/finreason/numeric.py
     - src/finreason/pipeline/data/fetch.py
     - src/finreason/program/__init__.py
@@ -42,15 +45,19 @@ stages:
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
     - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/fixes.py
     - src/finreason/datasets/labels.py
     - src/finreason/datasets/profile.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/stated.py
-    - src/finreason/documents/numerals.py
-    - src/finreason/documents/page.py
+    - src/finreason/documents
     - src/finreason/numeric.py
-    - src/finreason/ops/validation
+    - src/finreason/ops/validation/checks.py
+    - src/finreason/ops/validation/suites.py
+    - src/finreason/pipeline/data/incoming.py
     - src/finreason/pipeline/data/validate.py
     - src/finreason/program/__init__.py
     - src/finreason/program/equivalence.py
@@ -62,6 +69,55 @@ stages:
     - data/validated
     - reports/validation
     - reports/validation.json
+  filings:
+    cmd: ./run stage filings
+    deps:
+    - data/raw
+    - data/incoming
+    - expectations
+    - data/plan/validate.json
+    - src/finreason/datasets/benchmarks
+    - src/finreason/datasets/evidence.py
+    - src/finreason/datasets/filings/facts.py
+    - src/finreason/datasets/filings/line_labels.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/store.py
+    - src/finreason/datasets/labels.py
+    - src/finreason/datasets/profile.py
+    - src/finreason/datasets/records.py
+    - src/finreason/datasets/stated.py
+    - src/finreason/documents
+    - src/finreason/numeric.py
+    - src/finreason/ops/validation
+    - src/finreason/pipeline/data/filings.py
+    - src/finreason/pipeline/data/incoming.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/infix.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/readers/__init__.py
+    - src/finreason/readers/blocks.py
+    - src/finreason/readers/delimited.py
+    - src/finreason/readers/excerpts.py
+    - src/finreason/readers/html.py
+    - src/finreason/readers/layout.py
+    - src/finreason/readers/limits.py
+    - src/finreason/readers/markdown.py
+    - src/finreason/readers/pdf/__init__.py
+    - src/finreason/readers/record.py
+    - src/finreason/readers/sheets.py
+    - src/finreason/readers/tables
+    - src/finreason/readers/text.py
+    - src/finreason/readers/wording.py
+    - src/finreason/readers/xbrl.py
+    - src/finreason/readers/xlsx.py
+    outs:
+    - data/filings
+    - reports/filings
+    - reports/filings.json
   curriculum:
     cmd: ./run stage curriculum
     deps:
@@ -262,6 +318,7 @@ stages:
     - data/prepared/train.jsonl
     - data/prepared/holdout.jsonl
     - data/prepared/dev.jsonl
+    - data/filings
     - models/bundle
     - data/plan/retriever.json
     - data/plan/generator.json
@@ -281,6 +338,10 @@ stages:
     - src/finreason/answering/subject.py
     - src/finreason/answering/units.py
     - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/filings/facts.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
@@ -288,6 +349,7 @@ stages:
     - src/finreason/documents/tags.py
     - src/finreason/evaluation/__init__.py
     - src/finreason/evaluation/calibration.py
+    - src/finreason/evaluation/filings
     - src/finreason/evaluation/folds.py
     - src/finreason/evaluation/resampling.py
     - src/finreason/evaluation/results.py
@@ -319,6 +381,7 @@ stages:
     cmd: ./run stage register
     deps:
     - data/prepared
+    - data/filings
     - models/retriever
     - models/generator
     - models/consistency
@@ -344,8 +407,14 @@ stages:
     - src/finreason/arith/data
     - src/finreason/arith/postfix.py
     - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
     - src/finreason/pipeline/arith/data.py
     outs:
     - data/arith/sets
@@ -524,6 +593,7 @@ stages:
         cache: false
 metrics:
 - reports/validation.json
+- reports/filings.json
 - reports/evaluation/metrics.json
 - reports/arith/evaluation/metrics.json
 plots:

@@ -44,6 +44,8 @@ TABLE = (  # in the order in which they run
     Stage("fetch", "data", "data/choice", "data/raw", "FetchSettings"),
     Stage("validate", "data", "data/raw data/incoming expectations", "data/validated reports/validation",
           "ValidationSettings", metrics="reports/validation.json"),
+    Stage("filings", "data", "data/raw data/incoming expectations", "data/filings reports/filings",
+          also="validate", metrics="reports/filings.json"),
     Stage("curriculum", "data", "data/validated", "data/prepared data/curriculum reports/curriculum",
           "CurriculumSettings"),
 
@@ -56,11 +58,12 @@ TABLE = (  # in the order in which they run
     Stage("bundle", "apollo", f"data/raw/manifest.json {_TRAIN} models/retriever models/consistency",
           "models/bundle", "BundleSettings", also="profile", gpu=True),
     # With bundle.folds it trains as well.
-    Stage("evaluate", "apollo", f"{_TRAIN} data/prepared/dev.jsonl models/bundle", "reports/evaluation",
-          also="retriever generator consistency bundle", metrics="reports/evaluation/metrics.json", gpu=True),
+    Stage("evaluate", "apollo", f"{_TRAIN} data/prepared/dev.jsonl data/filings models/bundle",
+          "reports/evaluation", also="retriever generator consistency bundle",
+          metrics="reports/evaluation/metrics.json", gpu=True),
     # It reads the single models to find the runs that trained them.
     Stage("register", "apollo",
-          "data/prepared models/retriever models/generator models/consistency models/bundle "
+          "data/prepared data/filings models/retriever models/generator models/consistency models/bundle "
           "reports/evaluation/results.jsonl reports/evaluation/folds", "reports/registration.json"),
 
     # Unless params.yaml switches ArthModel on, these only leave a mark in their folders.

@@ -27,7 +27,8 @@ def data_hashes(folder: Path, splits: Sequence[str] = ("train", "holdout", "dev"
 def recipe(folder: Path) -> str:
     """Identifies the prepared data with the training settings: while it stays, there is nothing to train."""
     profile = project.read_profile(folder / project.PARAMS)
-    return digest([data_hashes(folder), [profile.get(stage) for stage in stages.names("apollo")[:-1]]])
+    data = [data_hashes(folder), sha256(folder / project.FILINGS)]
+    return digest([*data, [profile.get(stage) for stage in stages.names("apollo")[:-1]]])
 
 
 def trained_on(records: Sequence[Record]) -> dict[str, Any]:

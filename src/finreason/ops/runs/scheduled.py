@@ -66,6 +66,7 @@ def _use_newest_corrections(export: Path) -> None:
 def prepare(snapshot: str) -> dict[str, Any]:
     """Run the last data stage, and say whether there is anything to train."""
     with workspace.stage_done(stages.names("data")[-1], snapshot) as (folder, prepared):
+        workspace.pull(folder, ["filings"])
         recipe = lineage.recipe(folder)
     snapshots.write_pointer("prepared", prepared)
     new = snapshots.read_pointer("taken-up") != recipe and not _trained(recipe)

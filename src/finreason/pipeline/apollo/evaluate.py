@@ -1,6 +1,6 @@
-"""Score the bundle on the dev splits and on the gate's share of users' sources. Test splits stay unseen.
+"""Score the bundle on the dev splits, the dev companies' filings and the gate's share of users' sources.
 
-With `bundle.folds`, also cross-validate on those sources' training pages.
+Test splits stay unseen. With `bundle.folds`, also cross-validate on those sources' training pages.
 """
 
 from dataclasses import replace
@@ -9,7 +9,9 @@ from typing import Any
 from finreason.answering import load
 from finreason.datasets.records import load_records
 from finreason.evaluation import coverage_curve, evaluate, save_results, summarise
+from finreason.evaluation.filings.scoring import evaluate_filings, gate_filings
 from finreason.evaluation.folds import Folds
+from finreason.evaluation.results import CONFIDENT
 from finreason.files import write_json
 from finreason.ops import project
 from finreason.ops.project import settings_of
@@ -20,7 +22,11 @@ from finreason.training.objectives.consistency import ConsistencySettings
 from finreason.training.objectives.generator import GeneratorSettings
 from finreason.training.objectives.retriever import RetrieverSettings
 
-_HEADLINES = ("execution_accuracy", "program_accuracy", "conversation_accuracy", "recall_at_3", "recall_at_5")
+_OUTCOMES = ("right", "declined", "wrong", "confidently_wrong")
+_HEADLINES = (
+    *("execution_accuracy", "program_accuracy", "conversation_accuracy", "recall_at_3", "recall_at_5"),
+    *(*_OUTCOMES, "right_when_confident"),
+)
 
 
 def _folds(params: dict[str, Any]) -> Folds:
@@ -39,12 +45,13 @@ def _folds(params: dict[str, Any]) -> Folds:
 
 def run(params: dict[str, Any]) -> None:
     answerer = load(project.BUNDLE)
-    results = evaluate(answerer, load_records(project.PREPARED / "dev.jsonl"))
+    on_pages = evaluate(answerer, load_records(project.PREPARED / "dev.jsonl"))
+    results = on_pages + evaluate_filings(project.BUNDLE, gate_filings(project.FILINGS / "dev"))
     summary = summarise(results)
     mark = "sample_" if answerer.manifest["lineage"]["sample"] else ""
     save_results(project.RESULTS, results)
     write_json(project.EVALUATION / "summary.json", {mark + source: part for source, part in summary.items()})
-    write_json(project.EVALUATION / "coverage.json", coverage_curve(results))
+    write_json(project.EVALUATION / "coverage.json", coverage_curve(on_pages))
     write_json(
         project.EVALUATION / "slices.json",
         [
@@ -64,4 +71,7 @@ def run(params: dict[str, Any]) -> None:
     for source, figures in summary.items():
         value, low, high = (figures["execution_accuracy"][key] for key in ("value", "low", "high"))
         print(f"{mark}{source}: {value:.1%} right ({low:.1%} to {high:.1%}) of {figures['questions']}")
+        if "wrong" in figures:
+            shares = (f"{figures[key]['value']:.1%} {key.replace('_', ' ')}" for key in _OUTCOMES[1:])
+            print(f"  {', '.join(shares)} (at {CONFIDENT:.0%} or more)")
     _folds(params).save(project.FOLDS)
