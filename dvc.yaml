@@ -100,7 +100,9 @@ stages:
     - src/finreason/program/syntax.py
     - src/finreason/readers/__init__.py
     - src/finreason/readers/blocks.py
+    - src/finreason/readers/css.py
     - src/finreason/readers/delimited.py
+    - src/finreason/readers/edgar.py
     - src/finreason/readers/excerpts.py
     - src/finreason/readers/html.py
     - src/finreason/readers/layout.py
