@@ -14,6 +14,8 @@ RUN pip install --no-cache-dir "$(grep '^uv==' requirements.lock)" \
 COPY . .
 RUN uv pip install --system --no-cache --compile-bytecode --constraint requirements.lock --editable '.[worker]' \
     && python -m compileall -q src
+# Compose mounts the project's folder here. A file mounted alone would miss an editor's save by rename.
+RUN mkdir /mnt/project && mv params.yaml /mnt/project/ && ln -s /mnt/project/params.yaml params.yaml
 
 # The image has no .git, so it is told the commit that versions will name.
 ARG COMMIT=unknown
@@ -29,5 +31,6 @@ ENV FINREASON_COMMIT=$COMMIT \
     EVIDENTLY_DISABLE_TELEMETRY=1 \
     GX_ANALYTICS_ENABLED=false \
     HF_HUB_DISABLE_TELEMETRY=1 \
-    MLFLOW_DISABLE_TELEMETRY=true
+    MLFLOW_DISABLE_TELEMETRY=true \
+    USE_HUB_KERNELS=0
 USER finreason

@@ -55,6 +55,10 @@ x-airflow: &airflow
     airflow: {condition: service_healthy}
     mlflow: {condition: service_healthy}
 
+# The image's params.yaml is a link into this folder. infra/.env is covered over.
+x-project: &project {type: bind, source: .., target: /mnt/project, read_only: true}
+x-without-secrets: &without-secrets {type: tmpfs, target: /mnt/project/infra}
+
 x-health: &health
   interval: 10s
   timeout: 10s
@@ -150,7 +154,8 @@ services:
     command: airflow celery worker --queues ${FINREASON_CPU_QUEUES:-default} --concurrency 2
     volumes:
       - cpu-worker:/var/lib/finreason
-      - ../params.yaml:/opt/finreason/params.yaml:ro
+      - *project
+      - *without-secrets
 
   gpu-worker:
     <<: *airflow
@@ -161,7 +166,8 @@ services:
         TORCH_INDEX: https://pypi.org/simple
     command: airflow celery worker --queues gpu --concurrency 1
     volumes:
-      - ../params.yaml:/opt/finreason/params.yaml:ro
+      - *project
+      - *without-secrets
     deploy:
       resources:
         reservations:

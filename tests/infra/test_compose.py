@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 import services
+import yaml
 from project_copy import ROOT, isolated
 
 COMPOSE = ROOT / "infra/compose.yaml"
@@ -22,6 +23,16 @@ def test_every_variable_that_a_dag_reads_is_passed_on():
     code = "".join(path.read_text() for path in (ROOT / "dags").glob("*.py"))
     read = set(re.findall(r"FINREASON_\w+", code))
     assert read and read <= set(re.findall(r"(?m)^  (\w+): \$\{\1:-\}", COMPOSE.read_text()))
+
+
+def test_workers_reach_params_through_a_mounted_folder_that_shows_no_secrets():
+    (linked,) = re.findall(r"ln -s (\S+)/params.yaml params.yaml", (ROOT / "infra/Dockerfile").read_text())
+    for worker in ("cpu-worker", "gpu-worker"):
+        volumes = yaml.safe_load(COMPOSE.read_text())["services"][worker]["volumes"]
+        mounts = {volume["target"]: volume for volume in volumes if isinstance(volume, dict)}
+        assert (COMPOSE.parent / mounts[linked]["source"]).samefile(ROOT) and mounts[linked]["read_only"]
+        assert mounts[f"{linked}/infra"]["type"] == "tmpfs"
+        assert "params.yaml" not in str(volumes)
 
 
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose")
