@@ -12,6 +12,7 @@ from finreason.answering.answerer import Answerer
 from finreason.datasets.sample import sample_records
 from finreason.errors import InputError
 from finreason.models.decoding.choices import Reading
+from finreason.models.torch.pretrained import Backbone
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.objectives.consistency import ConsistencySettings, train_consistency
 from finreason.training.objectives.generator import GeneratorSettings, train_generator
@@ -42,6 +43,11 @@ def encoder(tmp_path):
     BertModel(BertConfig(vocab_size=len(tokens), **shape)).save_pretrained(tmp_path / "bert")
     BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained(tmp_path / "bert")
     return replace(ENCODER, pretrained=str(tmp_path / "bert"), max_length=128)
+
+
+def test_an_encoder_is_loaded_with_no_kernels_from_the_hub(encoder, monkeypatch):
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    assert not Backbone(encoder, None).train().model.use_kernels
 
 
 @pytest.mark.parametrize("device", ["cpu", GPU])

@@ -35,6 +35,11 @@ class LanguageSettings:
         require(self.draft >= 0, "draft cannot be negative")
 
 
+def precision_on(device: torch.device) -> torch.dtype:
+    """Of the frozen model."""
+    return torch.bfloat16 if device.type == "cuda" else torch.float32
+
+
 class Language:
     """One adapter is active at a time, so it is not safe to share between threads."""
 
@@ -45,13 +50,12 @@ class Language:
         except ImportError as error:
             raise InputError("ArthModel needs finreason's [pretrained] extra") from error
         transformers.utils.logging.disable_progress_bar()
-        precision = torch.bfloat16 if device.type == "cuda" else torch.float32
         try:
             self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
                 source, revision=settings.revision
             )
             self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                source, revision=settings.revision, dtype=precision
+                source, revision=settings.revision, dtype=precision_on(device), use_kernels=False
             )
         except (OSError, ValueError) as error:
             raise InputError(f"{source}: cannot load this model: {str(error).splitlines()[0]}") from error
@@ -77,6 +81,8 @@ class Language:
             self._adapted.set_adapter(adapter)
             found = self.model.named_parameters()
             self.weights |= {f"{adapter}/{name}": weight for name, weight in found if weight.requires_grad}
+        for weight in self.weights.values():  # in bfloat16, most of AdamW's steps would round to nothing
+            weight.data = weight.data.float()
         self.pieces = [self.encode(piece)[-1] for piece in PIECES]
         if len(set(self.pieces)) < len(PIECES):
             raise InputError(f"{source}: its tokenizer cannot tell digits and operators apart")
@@ -99,7 +105,9 @@ class Language:
         return DynamicCache(config=self.model.config)
 
     def states(self, ids: Tensor, **more: Any) -> Any:
-        return self.model.base_model(input_ids=ids, **more)
+        precision = precision_on(self.device)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=precision == torch.bfloat16):
+            return self.model.base_model(input_ids=ids, **more)
 
     def logits(self, states: Tensor, pieces_only: bool) -> Tensor:
         """Over the whole vocabulary, or over PIECES, which costs next to nothing."""

@@ -50,6 +50,7 @@ QUIET_LIBRARIES = {
     "GX_ANALYTICS_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "USE_HUB_KERNELS": "0",  # transformers would download code that the lock does not pin
 }
 
 

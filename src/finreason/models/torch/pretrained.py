@@ -27,7 +27,7 @@ class Backbone(nn.Module):
             self.model = (
                 AutoModel.from_config(AutoConfig.from_pretrained(source))
                 if saved
-                else AutoModel.from_pretrained(source)
+                else AutoModel.from_pretrained(source, use_kernels=False)  # on CUDA it would download them
             ).float()
         except (OSError, ValueError) as error:
             raise InputError(f"{source}: cannot load this encoder: {str(error).splitlines()[0]}") from error
