@@ -21,6 +21,7 @@ from finreason.datasets.records import STAGES, save_records
 from finreason.datasets.sample import sample_records
 from finreason.evaluation import evaluate
 from finreason.files import read_json, write_json
+from finreason.models.llm import Caller, Endpoint, Prompt
 from finreason.ops import project, registry
 from finreason.ops.promotion import moves
 from finreason.ops.registry.registration import Evidence, register
@@ -56,18 +57,23 @@ def command(tiny_bundle, tmp_path, monkeypatch, capsys):
 
 
 @contextmanager
-def scripted_model(calls):
+def scripted_model(calls, finish_reason="stop"):
     """It knows the training programs, and follows the form of reply only once it has a demonstration."""
     known = {turn.question: turn.program for record in SPLITS["train"] for turn in record.turns}
     known[QUESTION] = "subtract(990, 724)"
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
-            calls.append((self.headers["Authorization"], messages))
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            messages = request["messages"]
+            calls.append((self.headers["Authorization"], request))
             asked = re.search(r"(.*)\n\nRespond", messages[-1]["content"])[1]
             text = f"[[ ## program ## ]]\n{known.get(asked, 'add(1, 1)')}" if len(messages) > 2 else "Hello."
-            choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
+            choice = {
+                "index": 0,
+                "finish_reason": finish_reason,
+                "message": {"role": "assistant", "content": text},
+            }
             body = json.dumps({"id": "1", "model": "scripted", "choices": [choice]}).encode()
             self.send_response(200)
             self.send_header("Content-Length", str(len(body)))
@@ -88,7 +94,7 @@ def test_it_is_optimised_by_stage_registered_gated_and_asked_like_any_other(comm
     calls = []
     with scripted_model(calls) as url:
         assert command("challenge", url, "scripted", *SMALL)[1]["version"] == "2"
-        assert sorted({len(messages) for _, messages in calls}) == [2, 4, 6, 8]
+        assert sorted({len(request["messages"]) for _, request in calls}) == [2, 4, 6, 8]
         assert {key for key, _ in calls} == {"Bearer a-secret-key"}
         manifest = registry.resolve_model("2").folder / "manifest.json"
         assert len(read_json(manifest)["prompt"]["demonstrations"]) == 3
@@ -102,6 +108,26 @@ def test_it_is_optimised_by_stage_registered_gated_and_asked_like_any_other(comm
         assert (answer["answer"], answer["steps"]) == (266, ["990 − 724 = 266"])
     status, outcome = command(*ask)
     assert status == 2 and outcome["error"].startswith(f"{url}: the language model cannot be asked")
+
+
+def written(name, finish_reason="stop", **settings):
+    """What the caller makes of one reply, and the request that it sent."""
+    calls, inputs = [], {"facts": "", "question": QUESTION}
+    with scripted_model(calls, finish_reason) as url:
+        prompt = Prompt(demonstrations=({**inputs, "program": "1"},))
+        return Caller(Endpoint(url, name, **settings)).write(prompt, inputs), calls[0][1]
+
+
+@pytest.mark.parametrize(("name", "asked", "sent"), [("gpt-5-mini", 200, 16_000), ("o3", 20_000, 20_000)])
+def test_a_reasoning_model_gets_room_to_think_and_no_temperature(name, asked, sent):
+    program, request = written(name, max_tokens=asked)
+    assert (program, request["max_completion_tokens"]) == ("subtract(990, 724)", sent)
+    assert not {"temperature", "max_tokens"} & request.keys()
+
+
+def test_a_reply_that_was_cut_off_is_not_run_though_it_parses():
+    assert (written("scripted")[0], written("scripted", "length")[0]) == ("subtract(990, 724)", "")
+    assert written("scripted")[1]["temperature"] == 0
 
 
 @pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LLM"), reason="FINREASON_TEST_LLM is unset")

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from finreason.config import require
@@ -15,6 +16,11 @@ INSTRUCTIONS = (
     "divide(#0, 100). A step is add, subtract, multiply, divide, exp or greater, of two numbers; #0 is the "
     "first step's result. Leave a percentage as a fraction. To look a figure up, write only the number."
 )
+_REASONING_TOKENS = 16_000  # the least that DSPy allows a reasoning model, whose thinking counts too
+
+
+class CutOff(Exception):
+    """The reply reached max_tokens. What there is of it may well be a program, but not the one meant."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,20 @@ class Caller:
         except ImportError as error:
             raise InputError("a prompted language model needs finreason's [llm] extra") from error
         self.dspy, self._url = dspy, endpoint.url
+
+        class WholeReplies(dspy.LM):
+            def __call__(self, *args: Any, **kwargs: Any) -> Any:
+                reply = super().__call__(*args, **kwargs)
+                if reply.finish_reason == "length":
+                    raise CutOff("the reply was cut off")
+                return reply
+
         access = {"api_base": endpoint.url, "api_key": os.environ.get(KEY_VARIABLE) or "none"}
-        model = dspy.LM(
-            f"openai/{endpoint.name}", "chat", 0.0, endpoint.max_tokens, cache=False, num_retries=2, **access
-        )
+        make = partial(WholeReplies, f"openai/{endpoint.name}", "chat", cache=False, num_retries=2, **access)
+        if "max_completion_tokens" in make().kwargs:  # DSPy's mark of a reasoning model
+            model = make(max_tokens=max(endpoint.max_tokens, _REASONING_TOKENS))  # it takes no temperature
+        else:
+            model = make(temperature=0.0, max_tokens=endpoint.max_tokens)
         self._settings = {"lm": model, "adapter": dspy.ChatAdapter(use_json_adapter_fallback=False)}
 
     def context(self) -> Any:
@@ -76,13 +92,13 @@ class Caller:
         return module
 
     def write(self, prompt: Prompt, inputs: dict[str, str]) -> str:
-        """Empty where the reply is not in the form that was asked for."""
+        """Empty where the reply is cut off, or not in the form that was asked for."""
         from dspy.utils.exceptions import AdapterParseError, LMError
 
         try:
             with self.context():
                 return str(self.module(prompt)(**inputs).program)
-        except AdapterParseError:
+        except (AdapterParseError, CutOff):
             return ""
         except LMError as error:
             raise InputError(
