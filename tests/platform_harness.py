@@ -13,20 +13,23 @@ from project_copy import eventually, free_port
 
 
 @contextmanager
-def webhook_server():
+def webhook_server(tls=None):
     """Yields its address and the list that its messages arrive in."""
     messages = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(204)
+            self.send_response(200)
             self.end_headers()
+            self.wfile.write(b"ok")
 
         def log_message(self, *args):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/hook", messages
