@@ -56,6 +56,7 @@ stages:
     - src/finreason/documents
     - src/finreason/numeric.py
     - src/finreason/ops/validation/checks.py
+    - src/finreason/ops/validation/data_docs.py
     - src/finreason/ops/validation/suites.py
     - src/finreason/pipeline/data/incoming.py
     - src/finreason/pipeline/data/validate.py
@@ -434,6 +435,7 @@ stages:
     - src/finreason/arith/postfix.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
+    - src/finreason/ops/validation/data_docs.py
     - src/finreason/ops/validation/suites.py
     - src/finreason/pipeline/arith/validate.py
     outs:

@@ -27,7 +27,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from finreason.ops.validation.checks import ValidationSettings, check_file, check_splits, read_user_file
+    from finreason.ops.validation.checks import (
+        SeenLabels,
+        ValidationSettings,
+        check_file,
+        check_splits,
+        read_user_file,
+    )
     from finreason.ops.validation.suites import Suites
 
     params = project.root() / project.PARAMS
@@ -36,9 +42,10 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.docs and args.docs.exists() and (args.docs.is_file() or any(args.docs.iterdir())):
         raise InputError(f"{args.docs}: --docs needs a new or empty folder")
     contents = {path: read_user_file(path) for path in args.files}
-    suites = Suites(args.docs)
+    suites, labels = Suites(args.docs), SeenLabels()
     checked = {
-        p: check_file(suites, str(p), *found, settings.max_quarantined) for p, found in contents.items()
+        p: check_file(suites, str(p), *found, settings.max_quarantined, labels=labels)
+        for p, found in contents.items()
     }
     failures = [failure for file in checked.values() for failure in file.failures]
     if not failures:

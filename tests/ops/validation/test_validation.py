@@ -1,7 +1,9 @@
 import json
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
+from bs4 import BeautifulSoup
 from labelled import entry, write
 
 from finreason.cli import main
@@ -12,7 +14,7 @@ from finreason.files import read_json, sha256
 from finreason.ops.validation.suites import suite_path
 from finreason.pipeline.data import curriculum, fetch, validate
 
-GOOD = [entry(f"good {n}") for n in range(30)]
+GOOD = [entry(f"good {n}", question=f"what was the change in net sales{'!' * n}") for n in range(30)]
 PARAMS = {"fetch": {"source": "sample", "sample_pages": 30}, "curriculum": {"holdout_share": 0.2}}
 
 
@@ -55,9 +57,49 @@ def test_agreeing_suspect_and_untidy_labels_pass(capsys):
         **entry("untidy", "table_sum(tax, none)", None),
         "table": [["", "a", "b"], ["tax", "(23)", "$1,200"]],
     }
-    labels = [entry("agrees", *ratio, answer="12.1%"), entry("suspect", *ratio, answer="19%"), untidy]
+    labels = [
+        entry("agrees", *ratio, answer="12.1%", question="by what share?"),
+        entry("suspect", *ratio, answer="19%", question="by how much?"),
+        untidy,
+    ]
     status, found = check(capsys, labels=[*GOOD, *labels, entry("bad", exe_ans=1)])
     assert (status, found["quarantined"], [item["id"] for item in found["suspects"]]) == (0, 1, ["suspect"])
+
+
+def test_duplicate_and_contradictory_labels_are_kept_and_flagged_across_files(capsys):
+    def conversation(name, last):
+        notes = {"dialogue_break": ["sales in 2009?", last], "turn_program": ["680", "774"]}
+        return {**entry(name), "annotation": notes}
+
+    first = [entry("a"), entry("elsewhere", "add(680, 774)", 1454, page="other")]
+    first += [conversation("talk", "and in 2008?"), conversation("begins alike", "and before?")]
+    second = [
+        entry("again", question="What was the change in net  sales"),
+        {**entry("reversed", "subtract(774, 680)", 94), "filename": "renamed"},
+        conversation("retold", "And in 2008?"),
+    ]
+    status, found = check(capsys, first=first, second=second)
+    assert (status, found["quarantined"]) == (0, 0)
+    assert {item["id"]: item["reasons"][0].rpartition(": ")[2] for item in found["suspects"]} == {
+        "again": "a in first.json",
+        "reversed": "a in first.json gives -94.0, and this gives 94.0",
+        "retold": "talk_1 in first.json",
+    }
+
+
+def test_data_docs_name_the_file_and_the_record_and_need_no_network(capsys):
+    labels = [*GOOD, entry("acme-3", "divide(680, 0)"), {"id": "acme-<b>4"}, GOOD[0]]
+    check(capsys, "--docs", "docs", **{"Q1 étiquettes <i>": labels})
+    index = BeautifulSoup(Path("docs/index.html").read_text(), "lxml")
+    link = index.find("a", string="Q1 étiquettes ＜i>.json")
+    page = BeautifulSoup(Path("docs", unquote(link["href"])).read_text(), "lxml")
+    assert "Data asset: Q1 étiquettes ＜i>.json" in " ".join(page.text.split())
+    named = [row.find_all("td")[-1].text.strip() for row in page.select("td tbody tr")]
+    assert sorted(named) == ["acme-3", "good 0 (2)", "good 0 (2)", "record 32 (acme-＜b>4)"]
+    for path in Path("docs").rglob("*.html"):
+        soup = BeautifulSoup(path.read_text(), "lxml")
+        assert not soup.select("script, link, img") and "url(" not in str(soup)
+        assert all((path.parent / unquote(a["href"])).is_file() for a in soup("a")), path
 
 
 @pytest.mark.parametrize("content", ["", "[]", json.dumps([entry(exe_ans=1)])])
@@ -142,7 +184,7 @@ def test_from_raw_files_to_prepared_records():
 def test_too_much_quarantine_stops_the_run():
     fetch.run(PARAMS)
     write(Path("data/incoming/acme.json"), [entry(), entry("bad", exe_ans=1)])
-    with pytest.raises(CheckFailed, match=r"acme\.json: the share of quarantined records.*\(0\.5\)"):
+    with pytest.raises(CheckFailed, match=r"acme\.json: the share .*max_quarantined \(0\.05\): it is 0\.5\."):
         validate.run(PARAMS)
     assert not Path("data/validated").exists()
     assert json.loads(Path("reports/validation/quarantine.jsonl").read_text())["id"] == "bad"

@@ -25,6 +25,7 @@ from finreason.ops.validation.suites import Failure, Suites
 
 _COLUMNS = (
     *("record", "id", "page", "question", "program", "operations", "cells", "schema_error", "repeated_id"),
+    *("duplicate_of", "contradicts"),
     *asdict(LabelProblems()),
 )
 
@@ -57,6 +58,27 @@ class CheckedFile:
         return f"{self.name}: {self.records:,} records, {findings}"
 
 
+class SeenLabels:
+    """The labels so far, by their page's content and the questions up to theirs."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, ...], tuple[str, str, float | str | None]] = {}
+
+    def add(self, file: str, record: Record, index: int) -> dict[str, str]:
+        """How it stands to an earlier label. Conversations often begin alike: only a whole one repeats."""
+        asked = (" ".join(turn.question.lower().split()).rstrip("?. ") for turn in record.turns[: index + 1])
+        key, answer = (content_key(record.page), *asked), record.turns[index].answer
+        answer = round(answer, 5) if isinstance(answer, float) else answer
+        if key not in self._first:
+            self._first[key] = file, record.turn_id(index), answer
+            return {}
+        other_file, other, other_answer = self._first[key]
+        other += f" in {other_file}" * (other_file != file)
+        if answer != other_answer:
+            return {"contradicts": f"{other} gives {other_answer}, and this gives {answer}"}
+        return {"duplicate_of": other} if index == len(record.turns) - 1 else {}
+
+
 def read_user_file(path: Path, source: str | None = None) -> tuple[list[Record], list[Unreadable]]:
     """In a user's table `(23)` is -23, as it is in a report. A benchmark's cells are left as they are."""
     records, unreadable = parse_entries(read_bytes(path), path, source)
@@ -77,10 +99,14 @@ def check_file(
     unreadable: Sequence[Unreadable],
     max_quarantined: float,
     taken: Iterable[str] = (),
+    labels: SeenLabels | None = None,
 ) -> CheckedFile:
-    """A record is quarantined whole if any turn is. `taken` are the ids in its source's other files."""
+    """A record is quarantined whole if any turn is. `taken` are the ids in its source's other files.
+
+    `labels` are those of the files before it, and it adds its own.
+    """
     checked = CheckedFile(name)
-    frame, records = _questions(records, unreadable, set(taken))
+    frame, records = _questions(name, records, unreadable, set(taken), labels or SeenLabels())
     reasons: dict[tuple[int, bool], list[str]] = defaultdict(list)
     for failure in suites.run("questions", frame, name) if len(frame) else []:
         if failure.critical and not failure.rows:
@@ -126,12 +152,12 @@ def check_splits(suites: Suites, parts: Mapping[tuple[str, str], Sequence[Record
         for page in dict.fromkeys(record.page for record in records):
             for key in (page.id, content_key(page)):
                 places.setdefault((key, split), f"{page.id} ({split}, {name})")
-    frame = pd.DataFrame(list(places), columns=["page", "split"])
+    frame = pd.DataFrame([(*key, place) for key, place in places.items()], columns=["page", "split", "id"])
     problems = []
     for failure in suites.run("splits", frame, "all files"):
         shared = defaultdict(list)
         for row, key in failure.rows.items():
-            shared[key].append(places[frame["page"][row], frame["split"][row]])
+            shared[key].append(frame["id"][row])
         named = list(dict.fromkeys(" and ".join(found) for found in shared.values()))
         if failure.critical:
             more = f"; and {len(named) - 3} more" if len(named) > 3 else ""
@@ -140,7 +166,7 @@ def check_splits(suites: Suites, parts: Mapping[tuple[str, str], Sequence[Record
 
 
 def _questions(
-    records: Sequence[Record], unreadable: Sequence[Unreadable], seen: set[str]
+    name: str, records: Sequence[Record], unreadable: Sequence[Unreadable], seen: set[str], labels: SeenLabels
 ) -> tuple[pd.DataFrame, list[Record]]:
     """One row for each question, and the records with answers and evidence filled in."""
     rows: list[dict[str, Any]] = []
@@ -151,6 +177,7 @@ def _questions(
         rows += [
             {
                 "record": number,
+                "turn": index,
                 "id": record.turn_id(index),
                 "page": record.page.id,
                 "question": turn.question,
@@ -165,10 +192,17 @@ def _questions(
     for row in rows:
         row["repeated_id"] = row["id"] if row["id"] in seen else None
         seen.add(row["id"])
-    rows += [{"record": n, "schema_error": entry.problem} for n, entry in enumerate(unreadable, len(records))]
+        if row["program"] and not (row["program_error"] or row["wrong_result"] or row["missing_operands"]):
+            row |= labels.add(name, completed[row["record"]], row["turn"])
+    rows += [
+        {"record": number, "id": entry.place, "schema_error": entry.problem}
+        for number, entry in enumerate(unreadable, len(records))
+    ]
     return pd.DataFrame(rows, columns=_COLUMNS, dtype=object), completed
 
 
 def _described(name: str, failure: Failure) -> str:
-    share = f" ({failure.observed:.3g})" if isinstance(failure.observed, float) else ""
-    return f"{name}: {failure.reason}{share}"
+    if not isinstance(failure.observed, float):
+        return f"{name}: {failure.reason}"
+    limit = f" ({failure.limit:g})" if isinstance(failure.limit, int | float) else ""
+    return f"{name}: {failure.reason}{limit}: it is {failure.observed:.3g}"

@@ -16,6 +16,7 @@ from finreason.files import read_bytes, read_json, replacing, write_json, write_
 from finreason.ops.project import INCOMING, RAW_MANIFEST, VALIDATED
 from finreason.ops.validation.checks import (
     CheckedFile,
+    SeenLabels,
     ValidationSettings,
     check_file,
     check_splits,
@@ -40,13 +41,16 @@ def run(params: dict[str, Any]) -> None:
     suites = Suites(REPORT)
     checked, parts = _check_benchmarks(suites, fixes, settings, sample)
     sides = {key: split for (_, split), records in parts.items() for r in records for key in _keys(r)}
+    labels = SeenLabels()
     for source, paths in incoming.items():
         taken: set[str] = set()
         for path in paths:
             records, unreadable = read_user_file(path, source)
             records = [fixed(record, fixes) for record in records]
             checked.append(
-                check_file(suites, path.as_posix(), records, unreadable, settings.max_quarantined, taken)
+                check_file(
+                    suites, path.as_posix(), records, unreadable, settings.max_quarantined, taken, labels
+                )
             )
             taken |= _question_ids(records)
             parts |= _split(checked[-1], sides, settings.gate_share)
