@@ -7,9 +7,9 @@ import shutil
 import pytest
 import torch
 from fastapi.testclient import TestClient
-from finreason.arith.data.instances import Example
 
 from finreason.arith import scoring
+from finreason.arith.data.examples import Example
 from finreason.arith.language import AUXILIARY, CHAT, Language, LanguageSettings
 from finreason.arith.model import BASE, ArthModel
 from finreason.arith.postfix import PIECES
@@ -144,7 +144,7 @@ def test_bad_input_is_named(bundle, tmp_path, capsys):
         (["calc", "1 + 1", "--model", PACKAGED], "questions about reports"),
         (["calc", "1 + 1", "--model", damaged], "adapters.safetensors: missing, cut short"),
         (["calc", "1 + 1", "--model", newer], "needs a newer finreason"),
-        (["ask", "docs/instance.csv", "What?", "--model", bundle], "finreason calc"),
+        (["ask", "docs/example.csv", "What?", "--model", bundle], "finreason calc"),
     ]:
         assert main(list(map(str, words))) == 2
         assert message in capsys.readouterr().err
@@ -194,4 +194,29 @@ def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
     assert command("models", "rollback", "--arithmodel")["champion"] == "arithmodel:1"
     with registry.connect() as mlflow_client:
         source = mlflow_client.get_model_version("finreason-arithmodel", "2").source
-    assert mlflow.pyfunc.load_model(source).predict(["100 / 4"])[0]["answer"] == 25
+    pyfunc = mlflow.pyfunc.load_model(source)
+    replies = [(reply["answer"], reply["error"]) for reply in pyfunc.predict([" ", "100 / 4"])]
+    assert replies == [(None, "the question is empty"), (25, None)]
+    assert pyfunc.predict(pyfunc.input_example)[0]["error"] is None
+
+
+def test_the_base_is_loaded_with_no_kernels_from_the_hub(base, monkeypatch):
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    assert not language_on(base).model.use_kernels
+
+
+@pytest.mark.parametrize("adapter", ["lora", "llama_adapter"])
+def test_over_a_bfloat16_base_the_trained_weights_are_float32(base, converter, adapter, monkeypatch):
+    monkeypatch.setattr("finreason.arith.language.precision_on", lambda device: torch.bfloat16)
+    language = language_on(base, adapter)
+    assert language.model.get_input_embeddings().weight.dtype == torch.bfloat16
+    weights = [weight for name, weight in language.weights.items() if name.startswith(AUXILIARY)]
+    before, optimiser = copy.deepcopy(weights), torch.optim.AdamW(weights, 1e-3, weight_decay=0)
+    with language.using(AUXILIARY):
+        for _ in range(3):  # each adapter starts with one factor at zero, which the first step moves
+            token_losses(language, [auxiliary_line(language, LESSONS[0])]).mean().backward()
+            optimiser.step()
+    moved = torch.cat([(now != then).flatten() for now, then in zip(weights, before, strict=True)])
+    assert {weight.dtype for weight in language.weights.values()} == {torch.float32}
+    assert moved.float().mean() > 0.99
+    assert len(ArthModel(language, converter, {}).calc(["100 / 4"], reply_to_others=False)) == 1

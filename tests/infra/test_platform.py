@@ -88,9 +88,10 @@ def drop(site, name, entries):
         fs.pipe_file(f"{base}/{name}", json.dumps(entries).encode())
 
 
-def message(site, event):
+def message(site, event, **fields):
+    wanted = {"event": event, **fields}.items()
     return eventually(
-        lambda: next((m for m in site.messages if m["event"] == event), None), event, seconds=60
+        lambda: next((m for m in site.messages if wanted <= m.items()), None), event, seconds=60
     )
 
 
@@ -149,7 +150,7 @@ def test_new_data_is_trained_registered_and_promoted_untouched(site):
         assert "resuming from step" in site.platform.log(training, "generator")
     site.platform.finished(site.platform.next_run(PROMOTE))
     assert registry.champion_version() == "2" and "accuracy.acme" in registry.get("2").tags
-    assert (moves.history()[-1].who, message(site, "promoted")["version"]) == ("airflow", "2")
+    assert (moves.history()[-1].who, message(site, "promoted", version="2")["who"]) == ("airflow", "airflow")
 
     assert site.platform.finished(second)["curriculum"] == "skipped"
     assert site.platform.api("GET", first)["end_date"] <= site.platform.api("GET", second)["start_date"]
@@ -240,7 +241,7 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
         assert (states["alarm"], states["retrain"]) == ("skipped", "success")
         for dag in (DATA, TRAIN, PROMOTE):
             platform.finished(platform.next_run(dag))
-        assert "new source corrections with its folds +" in message(site, "promoted")["text"]
+        assert "new source corrections with its folds +" in message(site, "promoted", who="airflow")["text"]
         assert [m["event"] for m in site.messages].count("drift") == 1
 
         eventually(lambda: next(traffic("later", 1))[0]["version"] == "4", "the new champion", seconds=120)

@@ -16,6 +16,7 @@ from finreason.datasets.fetch import FILES
 from finreason.datasets.sample import sample_entries
 from finreason.files import read_json, sha256, write_json
 from finreason.ops import project, registry, stages
+from finreason.training.loop import LoopSettings
 
 pytestmark = pytest.mark.slow
 
@@ -69,6 +70,7 @@ def test_with_no_data_and_no_network_it_says_so_runs_smoke_and_answers(copy, cli
     assert logged.metrics["finqa.execution_accuracy"] == pytest.approx(shown["execution_accuracy"], abs=1e-4)
     assert shown["execution_accuracy"] > 0.5
     assert {"finqa.recall_at_3", "finqa.execution_accuracy.low", "convfinqa.turn.2"} <= logged.metrics.keys()
+    assert logged.params["generator.loop.weight_decay"] == str(LoopSettings.weight_decay)  # a default
     curve = client.get_metric_history(champion.tags["run.generator"], "loss")
     assert len(curve) == int(logged.params["generator.loop.epochs"]) and curve[-1].value < curve[0].value
     assert copy.run("git", "status", "--porcelain").split() == ["M", "params.yaml", "??", "dvc.lock"]

@@ -1,4 +1,4 @@
-"""finreason models list | compare | promote | rollback | history | reproduce"""
+"""finreason models list | compare | promote | approve | rollback | history | reproduce"""
 
 import argparse
 from collections.abc import Sequence
@@ -29,6 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     promote.add_argument("--force", action="store_true", help="skip the comparison; takes --reason")
     promote.add_argument("--reason", default="", help=reason_help)
     promote.set_defaults(action=_promote)
+
+    approve = actions.add_parser("approve", help="promote a version that waits for approval")
+    approve.add_argument("version", help=version_help)
+    approve.add_argument("--reason", default="", help=reason_help)
+    approve.set_defaults(action=_approve)
 
     rollback = actions.add_parser("rollback", help="go back to the champion before this one")
     rollback.add_argument("--reason", default="no reason was given", help=reason_help)
@@ -65,6 +70,7 @@ def _list(args: argparse.Namespace) -> Outcome:
     entries, rows = [], [["version", "registered", "profile", "data", "commit", "gate", "held-out accuracy"]]
     for version in [version for family in champions for version in registry.versions(family)]:
         tags, champion = version.tags, champions[version.family]
+        uncommitted, waiting = tags.get("commit", "").endswith("-dirty"), moves.AWAITING in tags
         entries.append(
             {
                 "version": version.number,
@@ -73,6 +79,8 @@ def _list(args: argparse.Namespace) -> Outcome:
                 "run_id": version.run_id,
                 "sample": version.sample,
                 "accuracy": version.accuracy,
+                "uncommitted": uncommitted,
+                "waiting": waiting,
                 **{key: tags.get(key) for key in ("profile", "commit", "gate", "verdict")},
             }
         )
@@ -80,7 +88,9 @@ def _list(args: argparse.Namespace) -> Outcome:
             [
                 f"{version.number} (champion)" if version.number == champion else version.number,
                 version.created[:16].replace("T", " "),
-                *(tags.get(key, "-")[:8] for key in ("profile", "data", "commit", "gate")),
+                *(tags.get(key, "-") for key in ("profile", "data")),
+                tags.get("commit", "-")[:8] + "-dirty" * uncommitted,
+                "waiting" if waiting else tags.get("gate", "-"),
                 ", ".join(f"{source} {share:.1%}" for source, share in version.accuracy.items()),
             ]
         )
@@ -113,14 +123,37 @@ def _promote(args: argparse.Namespace) -> Outcome:
         return Outcome(
             {"promoted": True, "champion": move.version}, f"Version {move.version} is now the champion."
         )
-    verdict = moves.promote(version, read_settings(), note=args.reason)
+    settings = read_settings()
+    verdict = moves.promote(version, settings, note=args.reason)
     if verdict is None:
         text = f"Version {version.number} is the champion already."
         return Outcome({"promoted": False, "champion": version.number}, text)
-    champion = version.number if verdict.passed else verdict.champion
-    ending = f"Version {champion} {'is now' if verdict.passed else 'stays'} the champion." if champion else ""
-    data = {"promoted": verdict.passed, "champion": champion, "verdict": verdict.to_dict()}
-    return Outcome(data, f"{_explain(verdict)}\n{ending}".strip(), verdict.passed)
+    return _judged(verdict, moves.outcome(verdict, settings))
+
+
+def _judged(verdict: Verdict, outcome: str) -> Outcome:
+    promoted, waiting = outcome == "promoted", outcome == "waiting"
+    champion = verdict.challenger if promoted else verdict.champion
+    lines = [_explain(verdict)]
+    if champion:
+        lines.append(f"Version {champion} {'is now' if promoted else 'stays'} the champion.")
+    if waiting:
+        lines.append(f"Approval is on. To give it: finreason models approve {verdict.challenger}")
+    data = {"promoted": promoted, "waiting": waiting, "champion": champion, "verdict": verdict.to_dict()}
+    return Outcome(data, "\n".join(lines), promoted)
+
+
+def _approve(args: argparse.Namespace) -> Outcome:
+    version = registry.get(args.version)
+    if moves.AWAITING not in version.tags:
+        raise InputError(
+            f"version {version.number} is not waiting for approval; "
+            f"`finreason models promote {version.number}` puts it through the gate"
+        )
+    if verdict := moves.approve(version, read_settings(), note=args.reason):
+        return _judged(verdict, "promoted" if verdict.passed else "refused")
+    text = f"Version {version.number} is now the champion."
+    return Outcome({"promoted": True, "champion": version.number}, text)
 
 
 def _rollback(args: argparse.Namespace) -> Outcome:

@@ -1,6 +1,5 @@
 """The registry and its champion, on real MLflow."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -10,88 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from project_copy import isolated
+from platform_harness import webhook_server
+from project_copy import ROOT, isolated, set_params
+from scripted import DEV, TRAIN, scripted
 
-from finreason.cli import main
-from finreason.config import home
-from finreason.datasets.records import load_records
-from finreason.datasets.sample import sample_entries, sample_records
+from finreason.datasets.records import save_records
+from finreason.datasets.sample import sample_records
 from finreason.errors import CheckFailed, InputError
-from finreason.evaluation import Result
 from finreason.evaluation.folds import Folds
-from finreason.files import read_json, write_json
+from finreason.files import read_json
 from finreason.ops import registry
-from finreason.ops.promotion import moves, verdict
+from finreason.ops.promotion import gate_run, moves, verdict
 from finreason.ops.promotion.gate import GateSettings
-from finreason.ops.promotion.gate_run import Trial
-from finreason.ops.registry.registration import Evidence, register
-
-TRAIN, DEV = sample_records("train", 3), sample_records("dev", 30)
-
-
-def scripted(records, skill):
-    """Results that are right for the first `skill` of the pages."""
-    pages = list(dict.fromkeys(record.page.id for record in records))
-    return [
-        Result(
-            r.turn_id(i),
-            r.id,
-            r.source,
-            r.page.id,
-            pages.index(r.page.id) < skill * len(pages),
-            question=turn.question,
-        )
-        for r in records
-        for i, turn in enumerate(r.turns)
-    ]
-
-
-@pytest.fixture(scope="module")
-def empty_registry(tmp_path_factory):
-    """Creating MLflow's tables takes seconds, so it is done once."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FINREASON_HOME", str(tmp_path_factory.mktemp("registry")))
-        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
-        with registry.connect():
-            return home() / "mlflow.db"
-
-
-@pytest.fixture
-def add(tiny_bundle, empty_registry, tmp_path):
-    """Registers a copy of the tiny bundle, with its lineage changed."""
-    home().mkdir(parents=True, exist_ok=True)
-    shutil.copy(empty_registry, home())
-
-    def add(skill, sample=True, train=TRAIN, dev=DEV, **more):
-        folder = shutil.copytree(tiny_bundle, tmp_path / f"{skill}-{sample}", dirs_exist_ok=True)
-        manifest = read_json(folder / "manifest.json")
-        write_json(folder / "manifest.json", {**manifest, "lineage": {"sample": sample, "skill": skill}})
-        return register(folder, Evidence(train, dev, scripted(dev, skill), **more))
-
-    return add
-
-
-@pytest.fixture
-def scripted_trials(monkeypatch):
-    """Each version answers as well as its lineage says, so that a test can choose the better model."""
-
-    def run_trial(bundle, gate_set):
-        skill = read_json(bundle / "manifest.json")["lineage"]["skill"]
-        return Trial(scripted(load_records(gate_set), skill) if gate_set else [], latency_ms=10)
-
-    monkeypatch.setattr(verdict, "run_trial", run_trial)
-
-
-@pytest.fixture
-def models(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def models(*words, status=0):
-        capsys.readouterr()
-        assert main(["models", *words, "--json"]) == status
-        return json.loads(capsys.readouterr().out)
-
-    return models
+from finreason.ops.registry.registration import register
 
 
 def test_with_no_registry_nothing_imports_mlflow(tmp_path):
@@ -103,18 +33,6 @@ def test_with_no_registry_nothing_imports_mlflow(tmp_path):
         [sys.executable, "-c", script], env=isolated(tmp_path), capture_output=True, text=True
     )
     assert done.stdout.split() == ["packaged", "None", "set()"], done.stderr
-
-
-def test_registering_warns_of_nothing_and_the_pyfunc_takes_a_list_or_a_frame(add, recwarn):
-    import mlflow.pyfunc
-    import pandas as pd
-
-    folder = registry.download(add(0.1), "model")
-    assert [str(warning.message) for warning in recwarn if warning.category is UserWarning] == []
-    model, entries = mlflow.pyfunc.load_model(str(folder)), sample_entries("dev", 1)[0]
-    replies = model.predict(entries)
-    assert [reply["id"] for reply in replies] == [entry["id"] for entry in entries]
-    assert (model.predict(pd.DataFrame(entries)), model.metadata.signature) == (replies, None)
 
 
 def test_registering_twice_makes_one_version(add):
@@ -260,3 +178,58 @@ def test_a_damaged_copy_is_noticed_and_fetched_again(add):
 def test_an_unknown_model_is_named(add, spec):
     with pytest.raises(InputError, match="models list"):
         registry.resolve_model(spec)
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    with webhook_server() as (url, arrived):
+        monkeypatch.setenv("FINREASON_WEBHOOK_URL", url)
+        yield arrived
+
+
+def test_every_move_and_refusal_from_the_command_line_is_announced(add, scripted_trials, models, messages):
+    for skill in (0.5, 0.1):
+        add(skill)
+    models("promote", "1")
+    models("promote", "2", status=1)
+    models("promote", "2", "--force", "--reason", "a trial")
+    models("rollback", "--reason", "it was worse")
+    events = [(message["event"], message["version"]) for message in messages]
+    assert events == [("promoted", "1"), ("refused", "2"), ("promoted", "2"), ("rollback", "1")]
+    assert "forced by" in messages[2]["text"] and messages[3]["text"].endswith("it was worse")
+
+
+def test_with_approval_on_promote_waits_and_approve_judges_again_if_it_must(
+    add, scripted_trials, models, messages, tmp_path
+):
+    (tmp_path / "src/finreason").mkdir(parents=True)
+    shutil.copy(ROOT / "params.yaml", tmp_path)
+    set_params(tmp_path, {"gate.approval": True})
+    moves.promote_unopposed(add(0.1))
+    for number in (add(0.5).number, add(0.9).number):
+        assert "not waiting" in models("approve", number, status=2)["error"]
+        assert models("promote", number, status=1)["waiting"]
+    assert (registry.champion_version(), messages[-1]["event"]) == ("1", "waiting")
+    assert [version["waiting"] for version in models("list")["versions"]] == [False, True, True]
+
+    assert models("approve", "3", "--reason", "looks right") == {"promoted": True, "champion": "3"}
+    assert "Approved by" in moves.history()[-1].reason
+    assert models("approve", "2", status=1)["verdict"]["champion"] == "3" == registry.champion_version()
+    assert not any(version["waiting"] for version in models("list")["versions"])
+
+
+def test_a_model_is_timed_with_the_gpu_hidden_and_scored_with_it(tiny_bundle, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    written, run = [], subprocess.run
+
+    def watched(command, **options):
+        done = run(command, **options)
+        files = sorted(path.name for path in Path(options["cwd"]).iterdir())
+        written.append((options["env"]["CUDA_VISIBLE_DEVICES"], files))
+        return done
+
+    monkeypatch.setattr(subprocess, "run", watched)
+    save_records(tmp_path / "dev.jsonl", DEV[:2])
+    trial = gate_run.run_trial(tiny_bundle, tmp_path / "dev.jsonl")
+    assert written == [("", ["latency.json"]), ("0", ["latency.json", "results.jsonl"])]
+    assert len(trial.results) == 2 and trial.latency_ms > 0

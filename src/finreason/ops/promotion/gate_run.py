@@ -1,11 +1,13 @@
 """Loading a bundle and answering with it in a fresh process, as a server would have to."""
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from finreason.answering import load
@@ -18,6 +20,8 @@ from finreason.files import read_json, write_json
 from finreason.models.bundle import ARITHMODEL, kind_of, read_manifest
 
 _TIMED_QUESTIONS, _TIMED_CALCULATIONS = 40, 20
+# The gate may run on a GPU worker, but the service answers on a CPU, with one thread for numpy.
+_AS_SERVED = {"CUDA_VISIBLE_DEVICES": "", "OPENBLAS_NUM_THREADS": "1"}
 _PROBE = Record(
     "probe",
     "probe",
@@ -29,24 +33,31 @@ _PROBE = Record(
 @dataclass(frozen=True)
 class Trial:
     results: list[Result]
-    latency_ms: float  # for one question on one page, at the 95th percentile
+    latency_ms: float  # for one question on one page, at the 95th percentile, on a CPU
 
 
 def run_trial(bundle: Path, gate_set: Path | None) -> Trial:
     """With no gate set, answer one question. Raises CheckFailed if the model cannot load or answer."""
     paths = [str(path.absolute()) for path in (bundle, gate_set) if path]
     with tempfile.TemporaryDirectory() as scratch:
-        done = subprocess.run(
-            [sys.executable, "-m", __name__, *paths],
-            cwd=scratch,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-        if done.returncode:
-            raise CheckFailed((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
-        results = load_results(Path(scratch, "results.jsonl"))
+        _in_fresh_process(["time", *paths], scratch, _AS_SERVED)
+        if gate_set:
+            _in_fresh_process(["score", *paths], scratch, {})
+        results = load_results(Path(scratch, "results.jsonl")) if gate_set else []
         return Trial(results, read_json(Path(scratch, "latency.json")))
+
+
+def _in_fresh_process(arguments: list[str], folder: str, variables: dict[str, str]) -> None:
+    done = subprocess.run(
+        [sys.executable, "-m", __name__, *arguments],
+        cwd=folder,
+        env={**os.environ, **variables},
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        raise CheckFailed((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
 
 
 def _latency_ms(ask: Callable[[Record], object], records: list[Record], count: int) -> float:
@@ -59,29 +70,31 @@ def _latency_ms(ask: Callable[[Record], object], records: list[Record], count: i
     return times[int(0.95 * (len(times) - 1))]
 
 
-def _answer(bundle: Path, gate_set: Path | None = None) -> None:
+def _answer(job: str, bundle: Path, gate_set: Path | None = None) -> None:
     records = load_records(gate_set) if gate_set else [_PROBE]
     if kind_of(read_manifest(bundle)) == ARITHMODEL:
         from finreason.arith import scoring
         from finreason.arith.model import ArthModel
 
-        model = ArthModel.load(bundle)
-        latency = _latency_ms(lambda record: scoring.evaluate(model, [record]), records, _TIMED_CALCULATIONS)
-        results = scoring.evaluate(model, records) if gate_set else []
+        score, timed = partial(scoring.evaluate, ArthModel.load(bundle)), _TIMED_CALCULATIONS
+
+        def ask(record: Record) -> None:
+            score([record])
     else:
         answerer = load(bundle)
+        score, timed = partial(evaluate, answerer), _TIMED_QUESTIONS
 
         def ask(record: Record) -> None:
             answerer.ask(page_report(record.page), record.turns[0].question)
 
-        latency = _latency_ms(ask, records, _TIMED_QUESTIONS)
-        results = evaluate(answerer, records) if gate_set else []
-    write_json(Path("latency.json"), latency)
-    save_results(Path("results.jsonl"), results)
+    if job == "time":
+        write_json(Path("latency.json"), _latency_ms(ask, records, timed))
+    else:
+        save_results(Path("results.jsonl"), score(records))
 
 
 if __name__ == "__main__":
     try:
-        _answer(*map(Path, sys.argv[1:]))
+        _answer(sys.argv[1], *map(Path, sys.argv[2:]))
     except FinreasonError as error:
         sys.exit(str(error))

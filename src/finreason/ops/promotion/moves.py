@@ -6,19 +6,25 @@ champion is still the one that was judged. The slow judging happens outside the 
 
 import getpass
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 
 import sqlalchemy as sql
 
 from finreason.errors import CheckFailed, InputError
-from finreason.ops import database, registry
+from finreason.ops import database, registry, webhook
 from finreason.ops.promotion.gate import GateSettings
 from finreason.ops.promotion.verdict import Verdict, needs_no_comparison, run_gate, try_out
 from finreason.ops.registry import CHAMPION, Version
 
 FORMAT_VERSION = 1
+AWAITING = "awaits_approval"  # a version's tag: "against 2", or "against none"
 
+_EVENTS = {
+    "promote": ("promoted", "promoted"),
+    "force": ("promoted", "forced"),
+    "rollback": ("rollback", "rolled back"),
+}
 _METADATA = sql.MetaData()
 _MOVES = sql.Table(
     "champion_moves",
@@ -67,21 +73,52 @@ def move(action: str, version: str, replaced: str | None, reason: str, who: str 
         connection.execute(_MOVES.insert().values(format_version=FORMAT_VERSION, **asdict(made)))
         name, number = registry.address(version)
         client.set_registered_model_alias(name, CHAMPION, number)
+    event, how = _EVENTS[action]
+    instead = f" in place of version {replaced}" if replaced else ""
+    text = f"Version {version} is the champion{instead}, {how} by {made.who}. {reason}"
+    webhook.notify({"event": event, "text": text, "version": version, "replaced": replaced, "who": made.who})
+    registry.set_tag(registry.get(version), AWAITING, None)
     return made
 
 
 def promote(
     version: Version, settings: GateSettings, who: str | None = None, note: str = ""
 ) -> Verdict | None:
-    """Promote if the gate allows. None if the version is the champion already."""
+    """Promote if the gate allows, or with approval on, leave it waiting. None if it is the champion."""
     while True:
         champion = registry.champion(version.family)
         if champion is not None and champion.number == version.number:
             return None
         verdict = run_gate(version, champion, settings)
-        reason = f"{verdict.summary} {note}".strip()
-        if not verdict.passed or move("promote", version.number, verdict.champion, reason, who):
+        if not verdict.passed or settings.approval:
+            registry.set_tag(version, AWAITING, _against(verdict.champion) if verdict.passed else None)
+            event = outcome(verdict, settings)
+            text = verdict.summary + " It waits for approval." * verdict.passed
+            webhook.notify({"event": event, "text": text, "version": version.number})
             return verdict
+        if move("promote", version.number, verdict.champion, f"{verdict.summary} {note}".strip(), who):
+            return verdict
+
+
+def outcome(verdict: Verdict, settings: GateSettings) -> str:
+    """What `promote` made of a verdict."""
+    return "refused" if not verdict.passed else "waiting" if settings.approval else "promoted"
+
+
+def _against(champion: str | None) -> str:
+    return f"against {champion or 'none'}"
+
+
+def approve(
+    version: Version, settings: GateSettings, who: str | None = None, note: str = ""
+) -> Verdict | None:
+    """Promote a version that waits. If the champion has changed since, it is judged again: that verdict."""
+    who, champion = who or _user(), registry.champion_version(version.family)
+    note = f"Approved by {who}. {note}".strip()
+    stands = version.tags.get(AWAITING) == _against(champion) and version.tags.get("gate") == "passed"
+    if stands and move("promote", version.number, champion, f"{version.tags['verdict']} {note}", who):
+        return None
+    return promote(version, replace(settings, approval=False), who, note)
 
 
 def promote_unopposed(version: Version) -> Verdict | None:

@@ -5,6 +5,7 @@ MLflow is imported only once there is a registry to ask, so answering needs no e
 
 import logging
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ APOLLO, ARITHMODEL = "", "arithmodel:"
 MODEL_NAMES = {APOLLO: "finreason", ARITHMODEL: "finreason-arithmodel"}
 CHAMPION = "champion"
 PACKAGED_NAME = "packaged"
-FORMAT_VERSION = 1  # of a version's tags and files
+FORMAT_VERSION = 2  # of a version's tags and files; version 1 kept its digests among its own tags
 
 # Among the artifacts of a version's run.
 BUNDLE_PATH = "model/artifacts/bundle"
@@ -39,6 +40,7 @@ TRAINED_ON = "evidence/trained_on.json"
 FOLDS = "evidence/folds"  # only where the version has the tag sha256.folds
 
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
+_DIGEST = re.compile(r"[0-9a-f]{32,}(-dirty)?")
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Version:
     number: str  # with its family
     run_id: str
     created: str
-    tags: dict[str, str]
+    tags: dict[str, str]  # its own and its run's
 
     @property
     def family(self) -> str:
@@ -79,8 +81,17 @@ def address(spec: str) -> tuple[str, str]:
     return MODEL_NAMES[family_of(spec)], spec.removeprefix(ARITHMODEL).removeprefix("@")
 
 
+def is_digest(value: str) -> bool:
+    """A tag with such a value is kept on the version's run, since MLflow lists all of a version's own."""
+    return bool(_DIGEST.fullmatch(value))
+
+
+def _own_uri() -> str:
+    return f"sqlite:///{home() / 'mlflow.db'}"
+
+
 def tracking_uri() -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{home() / 'mlflow.db'}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or _own_uri()
 
 
 def exists() -> bool:
@@ -110,6 +121,8 @@ def _client(uri: str, process: int) -> "MlflowClient":
     from filelock import FileLock
     from mlflow import MlflowClient
 
+    from finreason.ops.registry import relocation
+
     try:
         home().mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -117,15 +130,26 @@ def _client(uri: str, process: int) -> "MlflowClient":
     with FileLock(home() / "mlflow.lock"):  # two processes creating MLflow's tables at once break them
         client = MlflowClient(uri, uri)
         client.search_registered_models(max_results=1)
+        if uri == _own_uri() and (home() / "artifacts").is_dir():
+            relocation.follow(uri, home() / "artifacts")
     return client
 
 
-def _version(found: "ModelVersion") -> Version:
+def _version(client: "MlflowClient", found: "ModelVersion") -> Version:
+    from mlflow.exceptions import MlflowException
+
     if int(found.tags.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
         raise InputError(f"version {found.version} was registered by a newer finreason; upgrade to use it")
     created = datetime.fromtimestamp(found.creation_timestamp // 1000, UTC).isoformat()
     family = ARITHMODEL if found.name == MODEL_NAMES[ARITHMODEL] else APOLLO
-    return Version(f"{family}{found.version}", found.run_id or "", created, dict(found.tags))
+    try:
+        of_run = client.get_run(found.run_id).data.tags if found.run_id else {}
+    except MlflowException as error:
+        if error.error_code not in _ABSENT:
+            raise
+        of_run = {}  # after `mlflow gc`: the version is still listed, and says what it lacks when it is used
+    digests = {key: value for key, value in of_run.items() if is_digest(value)}
+    return Version(f"{family}{found.version}", found.run_id or "", created, {**found.tags, **digests})
 
 
 def find(spec: str) -> Version | None:
@@ -138,8 +162,8 @@ def find(spec: str) -> Version | None:
         try:
             name, key = address(spec)
             if key.isdecimal():
-                return _version(client.get_model_version(name, key)) if len(key) < 10 else None
-            return _version(client.get_model_version_by_alias(name, key))
+                return _version(client, client.get_model_version(name, key)) if len(key) < 10 else None
+            return _version(client, client.get_model_version_by_alias(name, key))
         except MlflowException as error:
             if error.error_code in _ABSENT:
                 return None
@@ -161,7 +185,7 @@ def versions(family: str = APOLLO) -> list[Version]:
         return []
     with connect() as client:
         found = client.search_model_versions(f"name = '{MODEL_NAMES[family]}'")
-        return [_version(version) for version in sorted(found, key=lambda version: int(version.version))]
+        return [_version(client, one) for one in sorted(found, key=lambda one: int(one.version))]
 
 
 def champion(family: str = APOLLO) -> Version | None:
@@ -195,9 +219,17 @@ def attach(version: Version, file: Path, folder: str) -> None:
         client.log_artifact(version.run_id, str(file), folder)
 
 
-def set_tag(version: Version, key: str, value: str) -> None:
+def set_tag(version: Version, key: str, value: str | None) -> None:
+    """None removes one of the version's own tags."""
     with connect() as client:
-        client.set_model_version_tag(*address(version.number), key, value)
+        if value is None:
+            client.delete_model_version_tag(*address(version.number), key)
+        elif is_digest(value):
+            if client.get_run(version.run_id).info.lifecycle_stage == "deleted":
+                client.restore_run(version.run_id)
+            client.set_tag(version.run_id, key, value)
+        else:
+            client.set_model_version_tag(*address(version.number), key, value)
 
 
 def bundle_folder(version: Version) -> Path:

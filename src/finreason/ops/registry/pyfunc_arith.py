@@ -1,6 +1,5 @@
-"""ArthModel as an MLflow model. MLflow copies this file into each version and runs it to load one."""
+"""ArthModel as an MLflow model. As in pyfunc.py, what it imports must stay."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +7,17 @@ from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel
 
 from finreason.arith.model import ArthModel
-from finreason.arith.postfix import check_question
+from finreason.ops.registry.rows import calculate_rows
 
 
 class CalculatorModel(PythonModel):
+    _skip_type_hint_validation = True
+
     def load_context(self, context: Any) -> None:
         self.model = ArthModel.load(Path(context.artifacts["bundle"]))
 
-    def predict(self, context: Any, model_input: list[str], params: Any = None) -> list[dict[str, Any]]:
-        for question in model_input:
-            check_question(question)
-        return list(map(asdict, self.model.calc(model_input)))
+    def predict(self, context: Any, model_input, params: Any = None) -> list[dict[str, Any]]:  # type: ignore[no-untyped-def]  # noqa: ANN001
+        return calculate_rows(self.model, model_input)
 
 
 set_model(CalculatorModel())

@@ -15,7 +15,7 @@ from finreason.evaluation.folds import Folds
 from finreason.files import sha256, write_json
 from finreason.models.bundle import ARITHMODEL, PACKAGED, PROMPTED, kind_of, read_manifest
 from finreason.ops import database, project, registry
-from finreason.ops.registry import Version, lineage, tracking
+from finreason.ops.registry import Version, description, lineage, tracking
 from finreason.ops.rendering import write_page
 
 _PACKAGE = Path(__file__).parents[2]
@@ -48,15 +48,15 @@ def register(
         "data": "sample" if origin.get("sample") else "real",
         "bundle_sha256": sha256(bundle),
         **{key: str(value) for key, value in project.flatten(origin).items() if key != "sample"},
+        **tracking.provenance(origin.get("commit", "unknown")),
         **(tags or {}),
     }
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch, "files")
-        metrics: dict[str, float] = {}
+        summary: dict[str, Any] = {}
         folds = []
         if evidence is not None:
             summary = _write_evidence(files, evidence, {**tags, **project.flatten(params or {})})
-            metrics = flat_metrics(summary)
             tags["sha256.dev"] = sha256(files / registry.GATE_SET)
             if evidence.folds.results:
                 evidence.folds.save(files / registry.FOLDS)
@@ -70,16 +70,26 @@ def register(
         if known := _registered(family, key):
             return known
         with tracking.tracked("model", key, params or {}, tags) as run, registry.connect() as client:
+            for tag in tags.items():  # a run that is continued has those of the attempt that failed
+                run.tag(*tag)
             _save_model(bundle, kind, files / "model", Path(scratch))
             client.log_artifacts(run.id, str(files))
-            run.log(0, metrics)
+            run.log(0, flat_metrics(summary))
+            if evidence is not None:
+                client.log_inputs(run.id, list(description.datasets(evidence.trained_on, evidence.held_out)))
             source = f"{client.get_run(run.id).info.artifact_uri}/model"
     with database.exclusive(), registry.connect() as client:
         if known := _registered(family, key):  # another process was doing the same
             return known
         if not client.search_registered_models(f"name = '{name}'"):
-            client.create_registered_model(name)
-        return registry.get(f"{family}{client.create_model_version(name, source, run.id, tags).version}")
+            client.create_registered_model(name, description=description.PURPOSES[family])
+        shown = {key: value for key, value in tags.items() if not registry.is_digest(value)}
+        made = client.create_model_version(
+            name, source, run.id, shown, description=description.describe(tags, summary)
+        )
+        number = f"{family}{made.version}"
+        client.update_run(run.id, name=f"version {number} {tags.get('profile', '')}".strip())
+        return registry.get(number)
 
 
 def _tag_name(source: str) -> str:
@@ -112,14 +122,23 @@ def _save_model(bundle: Path, kind: str, out: Path, scratch: Path) -> None:
     """The model carries the package's code, so that MLflow can load it where finreason is not installed."""
     import mlflow.pyfunc
 
+    from finreason.ops.registry import rows
+
     def unwanted(folder: str, names: list[str]) -> list[str]:
         return [name for name in names if name == "__pycache__" or Path(folder, name) == PACKAGED]
 
     code = shutil.copytree(_PACKAGE, scratch / "finreason", ignore=unwanted)
     os.environ.setdefault("MLFLOW_RECORD_ENV_VARS_IN_MODEL_LOGGING", "false")
+    script, signature, example = (
+        ("pyfunc_arith.py", rows.CALC_SIGNATURE, rows.CALC_EXAMPLE)
+        if kind == ARITHMODEL
+        else ("pyfunc.py", rows.SIGNATURE, rows.EXAMPLE)
+    )
     mlflow.pyfunc.save_model(
         out,
-        python_model=str(Path(__file__).with_name("pyfunc_arith.py" if kind == ARITHMODEL else "pyfunc.py")),
+        python_model=str(Path(__file__).with_name(script)),
+        signature=signature,
+        input_example=example,
         artifacts={"bundle": str(shutil.copytree(bundle, scratch / "bundle"))},
         code_paths=[str(code)],
         pip_requirements=_requirements(

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,10 +25,29 @@ EXPERIMENT = "finreason"
 def _experiment(client: "MlflowClient", name: str = EXPERIMENT) -> str:
     with FileLock(home() / "mlflow.lock"):
         if found := client.get_experiment_by_name(name):
+            if found.lifecycle_stage == "deleted":  # it keeps its name, and holds the versions' files
+                client.restore_experiment(found.experiment_id)
+                print(
+                    f"finreason: the MLflow experiment {name} was deleted, and is restored", file=sys.stderr
+                )
             return str(found.experiment_id)
         # A server keeps artifacts itself. Otherwise MLflow would put them in the working directory.
         served = registry.tracking_uri().startswith(("http:", "https:"))
         return client.create_experiment(name, None if served else (home() / "artifacts").as_uri())
+
+
+def provenance(commit: str) -> dict[str, str]:
+    """The tags that say which code ran, and in which Airflow run."""
+    tags = {"code": commit.removesuffix("-dirty")[:8], "uncommitted": str(commit.endswith("-dirty")).lower()}
+    if url := os.environ.get("FINREASON_AIRFLOW_RUN_URL"):
+        tags["airflow_run"] = url
+    return tags
+
+
+def _run_name(name: str, tags: dict[str, str]) -> str:
+    """Such as `generator cpu 2026-03-01 09:30:12`, with the name of a DVC experiment if it is in one."""
+    words = (name, tags.get("profile"), os.environ.get("DVC_EXP_NAME"), f"{datetime.now(UTC):%F %T}")
+    return " ".join(filter(None, words))
 
 
 def find_run(tag: str, value: str) -> Any:
@@ -79,8 +99,12 @@ def tracked(name: str, inputs: str, params: dict[str, Any], tags: dict[str, str]
                 for point in client.get_metric_history(run.id, metric):
                     run.curve.setdefault(point.step, {})[metric] = point.value
         else:
-            tags = {**tags, "inputs": inputs, "mlflow.user": os.environ.get("USER", "")}
-            run = Run(client.create_run(_experiment(client), tags=tags, run_name=name).info.run_id)
+            commit = tags.get("commit", "unknown")
+            tags = {**provenance(commit), **tags, "inputs": inputs, "mlflow.user": os.environ.get("USER", "")}
+            if registry.is_digest(commit):
+                tags["mlflow.source.git.commit"] = commit.removesuffix("-dirty")
+            created = client.create_run(_experiment(client), tags=tags, run_name=_run_name(name, tags))
+            run = Run(created.info.run_id)
             client.log_batch(
                 run.id, params=[Param(key, str(value)) for key, value in flatten(params).items()]
             )
@@ -101,7 +125,8 @@ def log_monitoring(version: str, folder: Path, metrics: dict[str, float]) -> Non
         return
     with registry.connect() as client:
         experiment = _experiment(client, f"{EXPERIMENT}-monitoring")
-        run = Run(client.create_run(experiment, tags={"version": version}, run_name=folder.name).info.run_id)
+        name = f"version {version} {folder.name}"
+        run = Run(client.create_run(experiment, tags={"version": version}, run_name=name).info.run_id)
         run.log(0, metrics)
         client.log_artifacts(run.id, str(folder))
         client.set_terminated(run.id)

@@ -9,10 +9,10 @@ from typing import Any
 
 from finreason.errors import InputError
 from finreason.files import read_json, sha256
-from finreason.ops import project, registry, stages, webhook
+from finreason.ops import project, registry, stages
 from finreason.ops.corrections.export import FILE_NAME, SOURCE
 from finreason.ops.promotion import moves
-from finreason.ops.promotion.verdict import Verdict, read_settings, run_gate
+from finreason.ops.promotion.verdict import read_settings
 from finreason.ops.registry import lineage
 from finreason.ops.runs import remote, snapshots, workspace
 
@@ -101,30 +101,16 @@ def register_arithmodel(snapshot: str) -> str:
         return str(read_json(folder / project.ARITH_REGISTRATION)["version"])
 
 
-def _tell(verdict: Verdict, event: str) -> None:
-    print(verdict.summary, verdict.sensitivity)
-    webhook.notify({"event": event, "text": verdict.summary, "version": verdict.challenger})
-
-
 def gate(numbers: list[str]) -> list[dict[str, Any]]:
     """Put each version through the gate, oldest first. With approval on, those that pass only wait."""
     settings, outcomes = read_settings(), []
     for number in sorted(set(numbers), key=lambda number: (len(number), number)):
-        version = registry.get(number)
-        champion = registry.champion(version.family)
-        if settings.approval:
-            verdict = (
-                None if champion and champion.number == number else run_gate(version, champion, settings)
-            )
-        else:
-            verdict = moves.promote(version, settings, who="airflow")
-        if verdict is not None:
-            outcome = "refused" if not verdict.passed else "waiting" if settings.approval else "promoted"
-            _tell(verdict, outcome)
+        if verdict := moves.promote(registry.get(number), settings, who="airflow"):
+            print(verdict.summary, verdict.sensitivity)
             outcomes.append(
                 {
                     "version": number,
-                    "outcome": outcome,
+                    "outcome": moves.outcome(verdict, settings),
                     "against": verdict.champion,
                     "summary": verdict.summary,
                 }
@@ -135,13 +121,8 @@ def gate(numbers: list[str]) -> list[dict[str, Any]]:
 def promote_approved(outcomes: list[dict[str, Any]], who: str) -> None:
     """A version is judged again if the champion changed while it waited."""
     for outcome in outcomes:
-        number, reason = outcome["version"], f"{outcome['summary']} Approved by {who}."
-        if outcome["outcome"] != "waiting":
-            continue
-        if moves.move("promote", number, outcome["against"], reason, who):
-            webhook.notify({"event": "promoted", "text": reason, "version": number})
-        elif verdict := moves.promote(registry.get(number), read_settings(), who, f"Approved by {who}."):
-            _tell(verdict, "promoted" if verdict.passed else "refused")
+        if outcome["outcome"] == "waiting":
+            moves.approve(registry.get(outcome["version"]), read_settings(), who)
 
 
 def monitor(run_id: str) -> dict[str, Any]:

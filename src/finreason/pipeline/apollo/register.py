@@ -11,13 +11,15 @@ from finreason.ops.registry import lineage, tracking
 from finreason.ops.registry.registration import Evidence, register
 from finreason.pipeline.announce import announce, keep_project
 from finreason.pipeline.apollo.training import prepared
+from finreason.pipeline.data.plan import resolved
 
 
 def run(params: dict[str, Any]) -> None:
     train, holdout, dev = prepared("train", "holdout", "dev")
     tags = {"snapshot": keep_project(stages.names("data")), "recipe": lineage.recipe(Path.cwd())}
     evidence = Evidence(train + holdout, dev, load_results(project.RESULTS), Folds.load(project.FOLDS))
-    version = register(project.BUNDLE, evidence, params, tags)
+    settings = {"profile": params["profile"], **resolved(params, "data", "apollo")}
+    version = register(project.BUNDLE, evidence, settings, tags)
     for stage in stages.TRAINING:
         if trained := tracking.find_run(f"made_{stage}", sha256(project.MODELS / stage)):
             registry.set_tag(version, f"run.{stage}", trained.info.run_id)

@@ -8,6 +8,7 @@ from finreason.evaluation import load_results
 from finreason.ops import project
 from finreason.ops.registry.registration import Evidence, register
 from finreason.pipeline.announce import announce, keep_project
+from finreason.pipeline.data.plan import resolved
 
 
 def run(params: dict[str, Any]) -> None:
@@ -16,6 +17,5 @@ def run(params: dict[str, Any]) -> None:
     held_out = [example.as_record() for example in sets.pop("dev")]
     trained_on = [example.as_record() for examples in sets.values() for example in examples]
     evidence = Evidence(trained_on, held_out, load_results(project.ARITH_RESULTS))
-    announce(
-        register(project.ARITH_BUNDLE, evidence, params.get("arithmodel"), tags), project.ARITH_REGISTRATION
-    )
+    settings = {name.partition(".")[2]: section for name, section in resolved(params, "arith").items()}
+    announce(register(project.ARITH_BUNDLE, evidence, settings, tags), project.ARITH_REGISTRATION)

@@ -4,6 +4,7 @@ DVC cannot track a key that params.yaml leaves out, but it can track these files
 stage's settings does not wait for the training before it.
 """
 
+from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
@@ -23,9 +24,18 @@ def check_profile(params: dict[str, Any]) -> None:
                 f"those are {', '.join(_SECTIONS)}"
             )
     sections_of(params)
-    for stage in stages.TABLE:
-        if stage.settings:
+    resolved(params, "data", "apollo", "arith")
+
+
+def resolved(params: dict[str, Any], *parts: stages.Part) -> dict[str, Any]:
+    """Every setting of these parts' stages, by section, with the defaults of those that are left out."""
+    return {
+        stage.section: asdict(
             project.settings_of(getattr(import_module(stage.module), stage.settings), stage.section, params)
+        )
+        for stage in stages.TABLE
+        if stage.settings and stage.part in parts
+    }
 
 
 def run(params: dict[str, Any]) -> None:
