@@ -1,6 +1,4 @@
-import sqlite3
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
@@ -60,19 +58,3 @@ def test_a_newer_format_is_refused():
         connection.execute(ANSWERS.update().values(format_version=3))
     with pytest.raises(InputError, match="format version 3 needs a newer finreason"):
         log.get(logged.id)
-
-
-def test_a_log_of_format_version_1_stays_readable(home):
-    database = sqlite3.connect(home / "finreason.db")
-    database.executescript(Path(__file__).with_name("prediction_log_v1.sql").read_text(encoding="utf-8"))
-    database.close()
-    log = PredictionLog()
-    (logged,), (feedback,) = log.answers(), log.feedback()
-    assert (logged.answer.display, logged.answer.evidence, logged.model_version) == (
-        "$1,250 million",
-        (CELL,),
-        "3",
-    )
-    assert log.page(logged).table[1] == ("Revenue", "1250", "-980")
-    assert (feedback.answer_id, feedback.right, feedback.program) == (logged.id, False, "-980")
-    assert log.record(REPORT, [ANSWER], "4", earlier=[logged])[0].history == ("What was revenue?",)

@@ -1,0 +1,3 @@
+from finreason.datasets.benchmarks import parse_dataset
+
+__all__ = ["parse_dataset"]

@@ -1,0 +1,3 @@
+from finreason.documents.report import page_report
+
+__all__ = ["page_report"]

@@ -1,0 +1,167 @@
+# The pipeline's settings. docs/pipeline.md explains them; a setting that is left out has its default.
+format_version: 1
+
+profile: cpu
+arithmodel: false # true: `dvc repro` also trains ArthModel
+
+profiles:
+  # A generated sample and a tiny model: shows that everything works, with no network.
+  smoke:
+    fetch: {source: sample, sample_pages: 100}
+    validate: &validate {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.15}
+    retriever:
+      encoder: {width: 32, layers: 1, convolutions: 0}
+      loop: {epochs: 2, learning_rate: 3.0e-3}
+      synthetic: 0
+    generator:
+      encoder: {width: 48, layers: 1, convolutions: 1}
+      loop: {epochs: 6, learning_rate: 4.0e-3}
+      synthetic: 100
+      members: 1
+    consistency:
+      loop: {epochs: 1, learning_rate: 1.0e-4, keep: best, max_steps: 5}
+      synthetic: 0
+    bundle: {judge: {width: 16, synthetic: 100}}
+    arithmodel:
+      always: true
+      data: {general: sample, expressions: 100, simple: 40, precedence: 40, joint: 60, mixed: 100, dev: 30, test: 30}
+      adapters:
+        language: {base: tiny}
+        loop: {epochs: 5, batch_size: 8, learning_rate: 1.0e-2}
+
+  # FinQA and ConvFinQA on a laptop.
+  cpu:
+    fetch: &fetch {source: auto}
+    validate: *validate
+    curriculum: &curriculum {seed: 42, holdout_share: 0.05}
+    retriever:
+      encoder: &small {width: 64, layers: 1, convolutions: 0}
+      loop: &retrieving {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
+      synthetic: 1500
+      members: 1
+    generator:
+      encoder: &compact {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
+      reading: {sentences: 5, rows: 20}
+      loop: &writing {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
+      synthetic: 4000
+      retold: 1500
+      augmentations: [] # any of switch, add_subtract, multiply_divide, identity
+      order: shuffled # or curriculum
+      members: 2
+      seed: 0
+    consistency: &no_consistency # off, as it does not help here: set epochs to 1 to try it
+      loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+      records: 1000
+      synthetic: 300
+    bundle: &bundle {beam: 8, coverage: 0.8}
+    arithmodel: &arithmodel
+      adapters:
+        language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora} # or llama_adapter
+
+  # Minutes, for new labels of your own: the champion goes on learning, with some of the benchmarks mixed in.
+  update:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever: {start: champion, loop: {epochs: 0}}
+    generator:
+      start: champion
+      loop: {epochs: 2, batch_size: 16, learning_rate: 4.0e-4, averaging: 0.2}
+      benchmark_records: 2000
+      own_repeats: 3
+      transplants: 1500
+      reasked: 800
+      synthetic: 700
+    consistency: {loop: {epochs: 0, keep: best}}
+    bundle: {<<: *bundle, judge: {start: champion}, folds: 4}
+    arithmodel: *arithmodel
+
+  # The most that a laptop can do.
+  best:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever:
+      encoder: {width: 96, layers: 2, convolutions: 1, word_width: 32, dropout: 0.15, word_dropout: 0.15}
+      loop: *retrieving
+      synthetic: 1500
+      members: 2
+    generator:
+      encoder: *compact
+      loop: *writing
+      synthetic: 4000
+      retold: 1500
+      members: 6
+    consistency: *no_consistency
+    bundle: {<<: *bundle, judge: {members: 4}}
+    arithmodel: *arithmodel
+
+  # A short run on the real data, to compare settings with. The ablation table is made from it.
+  quick:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever: {encoder: *small, loop: {<<: *retrieving, epochs: 1}, synthetic: 0}
+    generator:
+      encoder: {width: 64, layers: 2, word_width: 32}
+      loop: {<<: *writing, epochs: 2, batch_size: 32}
+      synthetic: 1500
+      retold: 700
+      members: 1
+    consistency: *no_consistency
+    bundle: *bundle
+    arithmodel: *arithmodel
+
+  # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.
+  gpu:
+    fetch: *fetch
+    validate: *validate
+    curriculum: *curriculum
+    retriever:
+      encoder: {pretrained: FacebookAI/roberta-large, max_length: 512}
+      loop: &paper
+        epochs: 50
+        batch_size: 8
+        accumulation: 2
+        learning_rate: 1.0e-4
+        pretrained_learning_rate: 9.0e-6
+        weight_decay: 0.01
+        keep: best
+        mixed_precision: true
+        processes: 1
+        checkpoint_seconds: 900
+      negatives: number_aware
+      negative_ratio: 3
+    generator:
+      encoder: {pretrained: FacebookAI/roberta-large, max_length: 512, width: 256, word_width: 256}
+      reading: {facts: 3}
+      loop: {<<: *paper, learning_rate: 3.0e-4, pretrained_learning_rate: 1.0e-5}
+      augmentations: [switch, add_subtract, multiply_divide, identity]
+      synthetic: 2000
+      members: 1
+    consistency:
+      loop: {<<: *paper, epochs: 3, learning_rate: 1.0e-5, pretrained_learning_rate: 1.0e-6}
+      samples: 1
+      supervised_weight: 0.0
+    bundle: *bundle
+    arithmodel:
+      data: {simple: 8000, precedence: 16000, joint: 24000, mixed: 1900}
+      adapters:
+        language: {base: HuggingFaceTB/SmolLM2-1.7B-Instruct, adapter: llama_adapter}
+        loop: {epochs: 5, batch_size: 32, learning_rate: 9.0e-3, weight_decay: 0.02, checkpoint_seconds: 900}
+
+# When a challenger replaces the champion. docs/operations.md has the rules.
+gate:
+  alpha: 0.025 # the chance of calling an equal model better
+  margin: 0.02 # the accuracy that other sources may lose beside a new one: 2 points
+  slice_alpha: 0.025 # the chance of calling some slice of an equal model worse
+  max_latency_ms: 2000 # for one question, at the 95th percentile
+  max_calc_latency_ms: 20000 # the same for ArthModel
+  approval: false # true: the promotion DAG waits for a person
+
+# The monitoring DAG.
+monitoring:
+  days: 7 # the window of the prediction log
+  cooldown_hours: 24 # the least time between two retrainings for new labels
