@@ -157,6 +157,7 @@ gate:
   alpha: 0.025 # the chance of calling an equal model better
   margin: 0.02 # the accuracy that other sources may lose beside a new one: 2 points
   slice_alpha: 0.025 # the chance of calling some slice of an equal model worse
+  max_confidently_wrong: 0.03 # the share of answers on whole filings, unless the champion has more
   max_latency_ms: 2000 # for one question, at the 95th percentile
   max_calc_latency_ms: 20000 # the same for ArthModel
   approval: false # true: the promotion DAG waits for a person

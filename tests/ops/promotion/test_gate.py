@@ -104,3 +104,25 @@ def test_the_stated_smallest_gain_is_found_about_as_often_as_stated():
 def test_a_bad_threshold_is_named(values, message):
     with pytest.raises(InputError, match=message):
         build(GateSettings, values, "gate")
+
+
+def on_filings(right, sure, declined=0):
+    """Of each company's 100 questions, so many right, confidently wrong and declined. The rest are wrong."""
+    found = results("filings", 12, 100, lambda _, question: question < right, kind="lookup", confidence=0.79)
+    return [
+        replace(r, confidence=0.8, declined=n % 100 >= right + sure) if n % 100 < right + sure + declined else r
+        for n, r in enumerate(found)
+    ]
+
+
+def test_confident_wrong_answers_refuse_a_more_accurate_model_unless_the_champion_has_as_many():
+    assert failed(on_filings(60, sure=1), on_filings(80, sure=3, declined=10)) == []
+    assert failed(on_filings(60, sure=1), on_filings(80, sure=4)) == ["confidently wrong"]
+    assert failed(on_filings(60, sure=1), on_filings(80, sure=4), max_confidently_wrong=0.05) == []
+    assert failed(on_filings(60, sure=10), on_filings(80, sure=10)) == []
+    assert failed(on_filings(60, sure=10), on_filings(80, sure=11)) == ["confidently wrong"]
+
+
+def test_a_loss_on_filings_is_not_hidden_by_a_gain_on_pages():
+    champion, challenger = FINQA + on_filings(60, 0), changed(FINQA, won=190) + on_filings(57, 0)
+    assert failed(champion, challenger) == ["no slice worse"]

@@ -7,6 +7,7 @@ from statistics import NormalDist
 
 from finreason.config import require
 from finreason.evaluation import Result, paired, slices
+from finreason.evaluation.results import CONFIDENT
 
 POWER = 0.8  # the chance at which a gain counts as one that the gate set could have shown
 
@@ -18,6 +19,7 @@ class GateSettings:
     alpha: float = 0.025  # the chance of calling an equal model better, over all of the tests for a gain
     margin: float = 0.02  # the accuracy that the other sources may lose beside a new or changed one
     slice_alpha: float = 0.025  # the chance of calling some slice of an equal model worse
+    max_confidently_wrong: float = 0.03  # of the questions on whole filings, unless the champion has more
     max_latency_ms: float = 2000.0  # for one question, at the 95th percentile
     max_calc_latency_ms: float = 20_000.0  # the same for ArthModel
     approval: bool = False  # the promotion DAG waits for a person
@@ -26,6 +28,7 @@ class GateSettings:
         require(0 < self.alpha < 0.5, "alpha must be above 0 and below 0.5")
         require(0 < self.slice_alpha < 0.5, "slice_alpha must be above 0 and below 0.5")
         require(0 <= self.margin < 1, "margin is a share: 0.02 is 2 points")
+        require(0 <= self.max_confidently_wrong <= 1, "max_confidently_wrong is a share: 0.03 is 3%")
         require(
             min(self.max_latency_ms, self.max_calc_latency_ms) > 0,
             "max_latency_ms and max_calc_latency_ms must be above 0",
@@ -81,6 +84,19 @@ def _compare(name: str, before: Sequence[Result], after: Sequence[Result], alpha
     )
 
 
+def _confidently_wrong(champion: Sequence[Result], challenger: Sequence[Result], limit: float) -> list[Check]:
+    """A champion that is over the limit must not shut out a challenger that does no worse."""
+    asked = sum(result.on_filing for result in challenger)
+    if not asked:
+        return []
+    before, after = (sum(r.on_filing and r.confidently_wrong for r in rs) / asked for rs in (champion, challenger))
+    detail = (
+        f"{after:.1%} of {asked} answers on whole filings are wrong at {CONFIDENT:.0%} confidence or more, "
+        f"against the champion's {before:.1%} and a limit of {100 * limit:g}%"
+    )
+    return [Check("confidently wrong", after <= max(limit, before), detail)]
+
+
 def weigh(
     champion: Sequence[Result],
     challenger: Sequence[Result],
@@ -129,4 +145,5 @@ def weigh(
     worse.sort(key=lambda part: (part.p_value, -part.questions))
     detail = f"{len(worse)} of {len(parts)} slices are significantly worse"
     checks.append(Check("no slice worse", not worse, "; ".join([detail, *map(str, worse[:3])])))
+    checks += _confidently_wrong(champion, challenger, settings.max_confidently_wrong)
     return checks, gains + parts
