@@ -110,7 +110,9 @@ def on_filings(right, sure, declined=0):
     """Of each company's 100 questions, so many right, confidently wrong and declined. The rest are wrong."""
     found = results("filings", 12, 100, lambda _, question: question < right, kind="lookup", confidence=0.79)
     return [
-        replace(r, confidence=0.8, declined=n % 100 >= right + sure) if n % 100 < right + sure + declined else r
+        replace(r, confidence=0.8, declined=n % 100 >= right + sure)
+        if n % 100 < right + sure + declined
+        else r
         for n, r in enumerate(found)
     ]
 

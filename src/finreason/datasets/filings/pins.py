@@ -24,7 +24,7 @@ def pins() -> tuple[Pin, ...]:
 
 
 def cik_in(file: str) -> str:
-    """The company of a fetched filing, known without opening it."""
+    """The company of a fetched or stored filing, known without opening it."""
     return PurePath(file).name.partition("_")[0]
 
 

@@ -89,7 +89,9 @@ def _confidently_wrong(champion: Sequence[Result], challenger: Sequence[Result],
     asked = sum(result.on_filing for result in challenger)
     if not asked:
         return []
-    before, after = (sum(r.on_filing and r.confidently_wrong for r in rs) / asked for rs in (champion, challenger))
+    before, after = (
+        sum(r.on_filing and r.confidently_wrong for r in rs) / asked for rs in (champion, challenger)
+    )
     detail = (
         f"{after:.1%} of {asked} answers on whole filings are wrong at {CONFIDENT:.0%} confidence or more, "
         f"against the champion's {before:.1%} and a limit of {100 * limit:g}%"

@@ -11,11 +11,13 @@ from functools import partial
 from pathlib import Path
 
 from finreason.answering import load
+from finreason.datasets.filings.store import filing_paths
 from finreason.datasets.records import Record, Turn, load_records
 from finreason.documents.page import Page
 from finreason.documents.report import page_report
 from finreason.errors import CheckFailed, FinreasonError
 from finreason.evaluation import Result, evaluate, load_results, save_results
+from finreason.evaluation.filings.scoring import evaluate_filings
 from finreason.files import read_json, write_json
 from finreason.models.bundle import ARITHMODEL, kind_of, read_manifest
 
@@ -47,6 +49,13 @@ def run_trial(bundle: Path, gate_set: Path | None) -> Trial:
         return Trial(results, read_json(Path(scratch, "latency.json")))
 
 
+def run_on_filings(bundle: Path, folder: Path) -> list[Result]:
+    """Raises CheckFailed if the model cannot load or answer."""
+    with tempfile.TemporaryDirectory() as scratch:
+        _in_fresh_process(["filings", str(bundle.absolute()), str(folder.absolute())], scratch, {})
+        return load_results(Path(scratch, "results.jsonl"))
+
+
 def _in_fresh_process(arguments: list[str], folder: str, variables: dict[str, str]) -> None:
     done = subprocess.run(
         [sys.executable, "-m", __name__, *arguments],
@@ -71,6 +80,8 @@ def _latency_ms(ask: Callable[[Record], object], records: list[Record], count: i
 
 
 def _answer(job: str, bundle: Path, gate_set: Path | None = None) -> None:
+    if job == "filings" and gate_set:
+        return save_results(Path("results.jsonl"), evaluate_filings(bundle, filing_paths(gate_set)))
     records = load_records(gate_set) if gate_set else [_PROBE]
     if kind_of(read_manifest(bundle)) == ARITHMODEL:
         from finreason.arith import scoring

@@ -1,21 +1,24 @@
 """Judging one registered version against another, and the page that says why."""
 
 import tempfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from finreason.config import build, home
+from finreason.datasets.filings.pins import cik_in
+from finreason.datasets.filings.store import filing_paths
 from finreason.datasets.records import Record, load_records, save_records
 from finreason.errors import FinreasonError, InputError
 from finreason.evaluation import Result
 from finreason.evaluation.folds import Folds
+from finreason.evaluation.results import FILINGS
 from finreason.files import read_json, write_json
 from finreason.models.bundle import read_manifest
 from finreason.ops import project, registry
 from finreason.ops.promotion.gate import POWER, Check, Comparison, GateSettings, weigh
-from finreason.ops.promotion.gate_run import Trial, run_trial
+from finreason.ops.promotion.gate_run import Trial, run_on_filings, run_trial
 from finreason.ops.registry import Version
 from finreason.ops.rendering import write_page
 
@@ -93,11 +96,21 @@ def needs_no_comparison(challenger: Version, champion: Version | None) -> Check 
 def try_out(version: Version, on_gate_set_of: Version | None = None) -> tuple[Check, Trial | None]:
     bundle = registry.bundle_folder(version)  # a registry that is away is an error, not a verdict
     gate_set = registry.download(on_gate_set_of, registry.GATE_SET) if on_gate_set_of else None
+    filings = _gate_filings(on_gate_set_of) if on_gate_set_of else None
     name = f"version {version.number} loads and answers"
     try:
-        return Check(name, True, "in a fresh process"), run_trial(bundle, gate_set)
+        trial = run_trial(bundle, gate_set)
+        if filings:
+            trial = replace(trial, results=trial.results + run_on_filings(bundle, filings))
+        return Check(name, True, "in a fresh process"), trial
     except FinreasonError as error:
         return Check(name, False, f"version {version.number} cannot answer: {error}"), None
+
+
+def _gate_filings(version: Version) -> Path | None:
+    return (
+        registry.download(version, registry.GATE_FILINGS) if "sha256.gate_filings" in version.tags else None
+    )
 
 
 def run_gate(challenger: Version, champion: Version | None, settings: GateSettings) -> Verdict:
@@ -142,7 +155,7 @@ def _contest(
             return None
     records = load_records(registry.download(challenger, registry.GATE_SET))
     trained = {v.number: read_json(registry.download(v, registry.TRAINED_ON)) for v in (challenger, champion)}
-    verdict.checks.append(_unseen(records, trained))
+    verdict.checks.append(_unseen(records, _gate_filings(challenger), trained))
     trials = []
     for version in (challenger, champion):
         if verdict.passed:
@@ -156,6 +169,8 @@ def _contest(
     new = [
         source for source, part in trained[challenger.number]["sources"].items() if known.get(source) != part
     ]
+    if trained[challenger.number].get("filings") != trained[champion.number].get("filings"):
+        new.append(FILINGS)
     folds = _on_folds(challenger, champion, trained[champion.number])
     checks, verdict.comparisons = weigh(before.results, after.results, new, settings, folds)
     limit = (
@@ -194,12 +209,18 @@ def _seen_pages(records: list[Record], trained: dict[str, Any]) -> set[str]:
     return {r.page.id for r in records if r.page.id in ids or r.page.digest in digests}
 
 
-def _unseen(records: list[Record], trained: dict[str, dict[str, Any]]) -> Check:
+def _unseen(records: list[Record], filings: Path | None, trained: dict[str, dict[str, Any]]) -> Check:
+    companies = {cik_in(path.name) for path in filing_paths(filings)} if filings else set()
     for number, data in trained.items():
         if seen := sorted(_seen_pages(records, data)):
             leak = f"version {number} was trained on {len(seen)} of the gate's pages, such as {seen[0]}"
             return Check("unseen pages", False, leak)
-    return Check("unseen pages", True, "neither version was trained on a page of the gate set")
+        if seen := sorted(companies.intersection(data.get("filings", {}).get("companies", ()))):
+            leak = (
+                f"version {number} was trained on {len(seen)} of the gate's companies, such as CIK {seen[0]}"
+            )
+            return Check("unseen pages", False, leak)
+    return Check("unseen pages", True, "neither version was trained on a page or a company of the gate set")
 
 
 def _changes(before: list[Result], after: list[Result]) -> dict[str, list[dict[str, Any]]]:

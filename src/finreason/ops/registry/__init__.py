@@ -38,6 +38,7 @@ GATE_SET = "evidence/dev.jsonl"
 RESULTS = "evidence/results.jsonl"
 TRAINED_ON = "evidence/trained_on.json"
 FOLDS = "evidence/folds"  # only where the version has the tag sha256.folds
+GATE_FILINGS = "evidence/filings"  # only where it has the tag sha256.gate_filings
 
 _ABSENT = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 _DIGEST = re.compile(r"[0-9a-f]{32,}(-dirty)?")

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from finreason.datasets.filings.pins import cik_in
+from finreason.datasets.filings.store import filing_paths
 from finreason.datasets.records import Record
 from finreason.files import read_json, sha256
 from finreason.ops import project, stages
@@ -29,6 +31,16 @@ def recipe(folder: Path) -> str:
     profile = project.read_profile(folder / project.PARAMS)
     data = [data_hashes(folder), sha256(folder / project.FILINGS)]
     return digest([*data, [profile.get(stage) for stage in stages.names("apollo")[:-1]]])
+
+
+def filings_trained_on(folder: Path) -> dict[str, Any]:
+    """Line labels hold no figures, so a company that gave only those is not counted."""
+    paths = filing_paths(folder)
+    return {
+        "count": len(paths),
+        "companies": sorted({cik_in(path.name) for path in paths}),
+        "sha256": digest([sha256(path) for path in paths]),
+    }
 
 
 def trained_on(records: Sequence[Record]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from finreason.datasets.records import Record, save_records
 from finreason.evaluation import Result, flat_metrics, save_results, summarise
+from finreason.evaluation.filings.scoring import gate_filings
 from finreason.evaluation.folds import Folds
 from finreason.files import sha256, write_json
 from finreason.models.bundle import ARITHMODEL, PACKAGED, PROMPTED, kind_of, read_manifest
@@ -29,6 +30,7 @@ class Evidence:
     held_out: list[Record]  # the gate's questions
     results: list[Result]  # the model's answers to them
     folds: Folds = field(default_factory=Folds)
+    filings: Path | None = None  # the `filings` stage's folder: it trained on train/, and answered on dev/
 
 
 def register(
@@ -54,19 +56,20 @@ def register(
     with tempfile.TemporaryDirectory() as scratch:
         files = Path(scratch, "files")
         summary: dict[str, Any] = {}
-        folds = []
         if evidence is not None:
             summary = _write_evidence(files, evidence, {**tags, **project.flatten(params or {})})
             tags["sha256.dev"] = sha256(files / registry.GATE_SET)
             if evidence.folds.results:
                 evidence.folds.save(files / registry.FOLDS)
                 tags["sha256.folds"] = sha256(files / registry.FOLDS)
-                folds = [tags["sha256.folds"]]
+            if (files / registry.GATE_FILINGS).exists():
+                tags["sha256.gate_filings"] = sha256(files / registry.GATE_FILINGS)
             tags |= {
                 f"accuracy.{_tag_name(source)}": f"{figures['execution_accuracy']['value']:.4f}"
                 for source, figures in summary.items()
             }
-        key = tags["key"] = lineage.digest([tags["bundle_sha256"], tags.get("sha256.dev"), *folds])
+        more = [tags[name] for name in ("sha256.folds", "sha256.gate_filings") if name in tags]
+        key = tags["key"] = lineage.digest([tags["bundle_sha256"], tags.get("sha256.dev"), *more])
         if known := _registered(family, key):
             return known
         with tracking.tracked("model", key, params or {}, tags) as run, registry.connect() as client:
@@ -102,6 +105,11 @@ def _registered(family: str, key: str) -> Version | None:
 
 def _write_evidence(files: Path, evidence: Evidence, facts: dict[str, Any]) -> dict[str, Any]:
     summary, trained = summarise(evidence.results), lineage.trained_on(evidence.trained_on)
+    if evidence.filings:
+        trained["filings"] = lineage.filings_trained_on(evidence.filings / "train")
+        for path in gate_filings(evidence.filings / "dev"):
+            (files / registry.GATE_FILINGS).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, files / registry.GATE_FILINGS / path.name)
     save_records(files / registry.GATE_SET, evidence.held_out)
     save_results(files / registry.RESULTS, evidence.results)
     write_json(files / registry.TRAINED_ON, trained)
@@ -113,6 +121,7 @@ def _write_evidence(files: Path, evidence: Evidence, facts: dict[str, Any]) -> d
         sample=sample,
         summary=summary,
         sources=trained["sources"],
+        filings=trained.get("filings"),
         facts=facts,
     )
     return summary

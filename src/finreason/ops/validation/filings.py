@@ -88,7 +88,8 @@ def check_filings(suites: Suites, rows: Sequence[FilingRow], max_quarantined: fl
         if row.cik and (earlier := first.setdefault((row.cik, row.form, row.period), row.file)) != row.file:
             row.repeats = earlier
     reasons: dict[tuple[int, bool], list[str]] = defaultdict(list)
-    for failure in suites.run("filings", pd.DataFrame(map(asdict, rows), dtype=object), "filings"):
+    frame = pd.DataFrame(map(asdict, rows), dtype=object).rename(columns={"file": "id"})
+    for failure in suites.run("filings", frame, "filings"):
         if failure.critical and not failure.rows:
             checked.failures.append(f"filings: {failure.reason}")
         for number, value in failure.rows.items():
