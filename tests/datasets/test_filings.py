@@ -35,6 +35,9 @@ def test_a_stored_filing_comes_back_whole_and_a_damaged_one_is_named(tmp_path):
         (tmp_path / "b.json.gz").write_bytes(content)
         with pytest.raises(InputError, match=r"b\.json\.gz: not a"):
             list(store.load_filings(tmp_path))
+    (tmp_path / "b.json.gz").write_bytes(gzip.compress(b'{"format_version": 2}'))
+    with pytest.raises(InputError, match="needs a newer finreason"):
+        store.load_filing(tmp_path / "b.json.gz")
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -11,6 +11,8 @@ from finreason.documents.report import Report, report_from_dict, report_to_dict
 from finreason.errors import InputError
 from finreason.files import parse_json, read_bytes, replacing, write_text
 
+FORMAT_VERSION = 1  # of a stored filing, which a registered version keeps
+
 
 class Statement(NamedTuple):
     """A company's statement without its figures."""
@@ -34,8 +36,9 @@ def zipped(content: bytes) -> bytes:
 
 
 def save_filing(path: Path, report: Report) -> None:
+    fields = {"format_version": FORMAT_VERSION, **report_to_dict(report)}
     with replacing(path) as draft:
-        draft.write_bytes(zipped(json.dumps(report_to_dict(report)).encode()))
+        draft.write_bytes(zipped(json.dumps(fields).encode()))
 
 
 def filing_paths(folder: Path) -> list[Path]:
@@ -44,9 +47,12 @@ def filing_paths(folder: Path) -> list[Path]:
 
 
 def load_filing(path: Path) -> Report:
+    fields = parse_json(unzipped(path), path)
     try:
-        return report_from_dict(parse_json(unzipped(path), path))
-    except (KeyError, TypeError, ValueError) as error:
+        if (version := fields.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+            raise InputError(f"{path}: format version {version} needs a newer finreason")
+        return report_from_dict(fields)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a filing as finreason stores it ({error!r})") from error
 
 
