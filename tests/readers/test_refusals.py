@@ -46,7 +46,7 @@ def other_archive():
 REFUSED = {
     "zip bomb": ("a.xlsx", lambda: with_sheet(*[b" " * 10**6] * 101), "100,000,000 bytes when unpacked"),
     "many cells": ("a.xlsx", lambda: with_sheet(sheet(b"<row>" + b"<c />" * 600_000 + b"</row>")), "cells"),
-    "far cells": ("a.xlsx", lambda: with_sheet(sheet(b'<row><c r="XFD1"/></row>' * 1000)), "counting empty"),
+    "many values": ("a.xlsx", lambda: with_sheet(sheet(b"<c><v>5</v></c>" * 250_001)), "250,000 cells"),
     "entities": ("a.xlsx", lambda: with_sheet(entities()), "damaged"),
     "cut workbook": ("a.xlsx", lambda: BOOK[:-200], "damaged or cut short"),
     "other archive": ("a.docx", other_archive, "not an XLSX workbook"),
@@ -66,6 +66,9 @@ REFUSED = {
     "wide JSON": ("a.json", lambda: json.dumps({"table": [["5"] * 501]}), "500 columns"),
     "long JSON": ("a.json", lambda: json.dumps({"table": [["5"] * 300] * 1000}), "250,000 cells"),
     "wordy JSON": ("a.json", lambda: json.dumps({"pre_text": ["5 " * 5_000_001]}), "10,000,000 characters"),
+    "many fields": ("a.csv", lambda: "a,5,4\n" * 90_000, "250,000 cells"),
+    "many runs": ("a.txt", lambda: "a  5  4\n" * 90_000, "250,000 cells"),
+    "many HTML cells": ("a.html", lambda: html_table(*["a54"] * 90_000), "250,000 cells"),
     "many lines": ("a.csv", lambda: "a,5\n" * 300_000, "250,000 lines"),
     "many columns": ("a.csv", lambda: "a" + ",5" * 2000, "500 columns"),
     "sparse table": ("a.html", lambda: html_table(["a", *"5" * 400], *[["b", "5"]] * 3000), "counting empty"),

@@ -3,7 +3,10 @@ import io
 import zipfile
 
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment
+from openpyxl.utils.datetime import MAC_EPOCH
 from report_files import grid, only_table, read, tables, workbook
 
 from finreason.errors import InputError
@@ -30,6 +33,12 @@ def rewritten(content, old, new):
         (1250, "#,##0 [$€-407]", "1250", "€"),
         (1250, "[$-409]#,##0", "1250", ""),
         (1_250_000, '$#,##0.0,,"M"', "1.25", "$ million"),
+        (7_300_000, "#,##0,", "7300", "thousand"),
+        (7_300_000, "$0.0,,", "7.3", "$ million"),
+        (410, '#,##0 "m²"', "410", ""),
+        (410, '0 "m"', "410", ""),
+        (410, '0 "b/d"', "410", ""),
+        (4.1, '"£"0.0"m"', "4.1", "£ million"),
         (2023, "#,##0", "2023", ""),
         ("1,250", "@", "1250", ""),
     ],
@@ -107,3 +116,41 @@ def test_wrong_dimensions_and_a_merge_of_the_whole_sheet_do_no_harm():
         rewritten(content, b'ref="A3:B3"', b'ref="A3:XFD1048576"'), b'ref="A1:B3"', b'ref="A1:A1"'
     )
     assert grid("a.xlsx", content) == [["Item", "2023"], ["Sales", "5"]]
+
+
+def test_a_stated_scale_is_not_counted_again_for_a_format_that_divides():
+    def edit(sheet):
+        sheet["B2"].number_format = "#,##0,"
+
+    excerpt = only_table("a.xlsx", workbook([["$ millions", 2023], ["Sales", 7_300_000]], edit))
+    assert (excerpt.page.table[1][1], excerpt.units[1][1]) == ("7300", "$ million")
+
+
+def test_what_is_hidden_is_left_out_with_a_note():
+    def edit(sheet):
+        sheet.row_dimensions.group(3, 4, hidden=True)
+        sheet.column_dimensions.group("B", "C", hidden=True)
+        sheet["D6"].number_format = ";;;"
+        sheet.parent.create_sheet("Scratch").sheet_state = "hidden"
+
+    rows = [["Item", 2021, 2022, 2023], ["Sales", 3, 4, 5], ["Draft", 1, 1, 1], ["Old", 2, 2, "=1+1"]]
+    report = read("a.xlsx", workbook([*rows, ["Costs", 6, 7, 8], ["Check", 9, 9, 9]], edit))
+    assert report.excerpts[0].page.table == (("Item", "2023"), ("Sales", "5"), ("Costs", "8"))
+    assert report.excerpts[0].places[2][1] == "Income!D5"
+    assert report.notes == (
+        "Hidden sheets were not read: Scratch.",
+        "Hidden rows of Income were not read: 3 to 4.",
+        "Hidden columns of Income were not read: B to C.",
+        "Hidden cells of Income were not read: D6.",
+    )
+
+
+def test_rich_text_and_the_1904_calendar():
+    def edit(sheet):
+        sheet.parent.epoch = MAC_EPOCH
+
+    rows = [
+        ["Item", datetime.date(2023, 3, 31)],
+        [CellRichText("Net ", TextBlock(InlineFont(b=True), "sales")), 5],
+    ]
+    assert grid("a.xlsx", workbook(rows, edit)) == [["Item", "March 31, 2023"], ["Net sales", "5"]]

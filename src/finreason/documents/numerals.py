@@ -1,10 +1,11 @@
 """A cell's text as a number, however it is signed, grouped, footnoted or abbreviated."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from finreason import numeric
 
@@ -52,9 +53,10 @@ _POINT = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?
 _COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
 
 
-@dataclass(frozen=True, slots=True)
-class Numeral:
+class Numeral(NamedTuple):
     digits: str  # with the points and commas of the file
+    mark: str  # the decimal mark that the digits prove, or "" for 1250 and 1,250, which prove none
+    decimals: int
     negative: bool = False
     exponent: int = 0
     currency: str = ""
@@ -63,21 +65,6 @@ class Numeral:
     measure: bool = False  # 2.5x, 40 bps, 6.9 years: not an amount on the table's scale
     year: bool = False  # a bare number that could be a year
     side: str = ""  # "dr", "cr", "▲" or "▼": a mark whose meaning depends on the figures around it
-
-    @property
-    def mark(self) -> str:
-        """The decimal mark that the digits prove, or "" for 1250 and 1,250, which prove none."""
-        if self.digits.isdigit() or self.ambiguous:
-            return ""
-        return "." if _POINT.fullmatch(self.digits) else ","
-
-    @property
-    def decimals(self) -> int:
-        return (
-            len(self.digits.rpartition(self.mark)[2])
-            if self.mark and self.digits.count(self.mark) == 1
-            else 0
-        )
 
     @property
     def ambiguous(self) -> bool:
@@ -89,6 +76,19 @@ class Numeral:
         number = Decimal(self.digits.replace("," if mark == "." else ".", "").replace(",", "."))
         return (-number if self.negative and number else number).scaleb(self.exponent)
 
+    def text(self, mark: str) -> str:
+        """The value as a program writes it."""
+        if self.exponent or self.digits[0] in "0.," or (self.mark or mark) != ".":
+            return f"{self.value(mark):f}"
+        return "-" * self.negative + self.digits.replace(",", "")
+
+
+def _mark_and_decimals(digits: str) -> tuple[str, int]:
+    if digits.isdigit() or _EITHER.fullmatch(digits):
+        return "", 0
+    mark = "." if _POINT.fullmatch(digits) else ","
+    return mark, len(digits.rpartition(mark)[2]) if digits.count(mark) == 1 else 0
+
 
 def currency_in(text: str) -> str:
     found = _CURRENCY.search(text)
@@ -99,12 +99,13 @@ def _arrow(signs: str) -> str:
     return "▲" if re.search("[△▲]", signs) else "▼" if re.search("[▽▼]", signs) else ""
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 16)
 def _parse(text: str) -> Numeral | None:
     if plain := _PLAIN.fullmatch(text):
-        return Numeral(plain[2], bool(plain[1]), year=numeric.is_year(text.removesuffix(".0")))
+        year = len(text) < 7 and numeric.is_year(text.removesuffix(".0"))
+        return Numeral(plain[2], *_mark_and_decimals(plain[2]), bool(plain[1]), year=year)
     if (measured := _MEASURED.fullmatch(text)) and (found := _parse(measured[1])):
-        return replace(found, measure=True, year=False)
+        return found._replace(measure=True, year=False)
     match = _FIGURE.fullmatch(text.removeprefix("'"))
     if not match or _YEAR_AND_UNIT.fullmatch(text):
         return None
@@ -119,6 +120,7 @@ def _parse(text: str) -> Numeral | None:
         return None
     return Numeral(
         digits,
+        *_mark_and_decimals(digits),
         negative=re.search(f"[(△▲▽▼{_MINUS}]", signs) is not None,
         exponent=int(match["exponent"][1:]) if match["exponent"] else 0,
         currency=currency_in(signs),
@@ -131,7 +133,11 @@ def _parse(text: str) -> Numeral | None:
 
 
 def numeral(text: str) -> Numeral | None:
-    return _parse(text) if len(text) <= 40 else None
+    if len(text) > 40:
+        return None
+    if text.isdigit() and text.isascii():
+        return Numeral(text, "", 0, False, 0, "", "", False, False, len(text) == 4 and numeric.is_year(text))
+    return _parse(text)
 
 
 def is_nothing(text: str) -> bool:
@@ -157,19 +163,18 @@ def plain_value(text: str) -> str:
     return f"{found.value('.'):f}{'%' * found.percent}"
 
 
-def decimal_mark(figures: Iterable[Numeral], semicolons: bool) -> tuple[str, Numeral | None]:
+def decimal_mark(cells: Sequence[str], semicolons: bool) -> tuple[str, Numeral | None]:
     """The file's decimal mark, and an example if it had to be assumed.
 
     Figures such as 12.5 or 1.234,5 settle it. Without any, it is a point, except in a file separated by
     semicolons, as spreadsheets write where the mark is a comma: there 1.250 is taken as 1250.
     """
-    found = list(figures)
-    marks = [item.mark for item in found]
-    if any(marks):
+    found = (numeral(text) for text in cells if "." in text or "," in text)
+    if marks := list(islice((item.mark for item in found if item and item.mark), 10_000)):
         return ("," if marks.count(",") > marks.count(".") else "."), None
-    doubtful = [item for item in found if item.ambiguous]
-    if not (semicolons and doubtful):
+    figures = list(filter(None, map(numeral, cells))) if semicolons else []
+    if not (doubtful := [item for item in figures if item.ambiguous]):
         return ".", None
     dotted = "." in doubtful[0].digits
-    ungrouped = any(item.digits.isdigit() and len(item.digits) > 3 and not item.year for item in found)
+    ungrouped = any(item.digits.isdigit() and len(item.digits) > 3 and not item.year for item in figures)
     return ("," if dotted != ungrouped else "."), doubtful[0]

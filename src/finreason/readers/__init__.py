@@ -3,6 +3,8 @@
 A format's library is imported only when a file needs it.
 """
 
+import contextlib
+import gc
 import gzip
 import hashlib
 import io
@@ -12,7 +14,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from finreason.documents.numerals import decimal_mark, is_year, numeral
+from finreason.documents.numerals import decimal_mark, is_year
 from finreason.documents.report import Excerpt, Report
 from finreason.documents.tags import Cover
 from finreason.errors import InputError
@@ -50,6 +52,8 @@ def read_report_bytes(name: str, content: bytes) -> Report:
 def _read(name: str, content: bytes, where: str) -> Report:
     name = name.encode(errors="replace").decode()
     notes: list[str] = []
+    collecting = gc.isenabled()
+    gc.disable()  # searching a sheet's million new objects for cycles takes a third of the time
     try:
         limits.check(len(content), limits.FILE_BYTES, "bytes")
         plain = _unzipped(content) if content.startswith(b"\x1f\x8b") else content
@@ -57,9 +61,12 @@ def _read(name: str, content: bytes, where: str) -> Report:
             raise InputError("the file is empty")
         excerpts, cover = _excerpts(name, plain, notes)
         if not any(excerpt.page.table or _has_figure(excerpt.page.sentences) for excerpt in excerpts):
-            raise InputError("holds no figures to ask about")
+            raise InputError(" ".join(["holds no figures to ask about" + "." * bool(notes), *notes]))
     except InputError as error:
         raise InputError(f"{where}: {str(error).removeprefix(f'{name}: ')}") from error
+    finally:
+        if collecting:
+            gc.enable()
     return Report(name, hashlib.sha256(content).hexdigest(), excerpts, tuple(notes), cover)
 
 
@@ -90,7 +97,7 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerp
     elif content.startswith(b"PK\x03\x04"):
         from finreason.readers.xlsx import read_xlsx
 
-        blocks, gaps = read_xlsx(content), []
+        blocks, gaps = read_xlsx(content)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("an old or password-protected Office file; save it as XLSX without a password")
     elif suffix in (".pdf", ".xlsx", ".xlsm"):
@@ -109,9 +116,7 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerp
     notes += gaps
     cells = [cell for block in blocks if isinstance(block, Grid) for row in block.rows for cell in row]
     _check_size([cell.text for cell in cells], [b.text for b in blocks if isinstance(b, Paragraph)])
-    mark, assumed = decimal_mark(
-        filter(None, (numeral(c.text) for c in cells if not c.typed)), separator == ";"
-    )
+    mark, assumed = decimal_mark([cell.text for cell in cells if not cell.typed], separator == ";")
     if assumed:
         notes.append(
             f"No figure shows which mark is the decimal one; {assumed.digits} was read as "
@@ -123,9 +128,13 @@ def _excerpts(name: str, content: bytes, notes: list[str]) -> tuple[tuple[Excerp
 
 
 def _decode(content: bytes) -> str:
-    from bs4.dammit import UnicodeDammit
+    text = None
+    with contextlib.suppress(UnicodeDecodeError):  # spares most files a tenth of a second of imports
+        text = content.decode("utf-8-sig")
+    if text is None:
+        from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+        text = UnicodeDammit(content, user_encodings=["windows-1252"]).unicode_markup
     if not text or len(re.findall("[\x00-\x08\ufffd]", text[:2000])) > len(text[:2000]) / 40 + 1:
         raise InputError(f"not a report that can be read; use {_FORMATS}, in UTF-8, UTF-16 or Windows-1252")
     return text

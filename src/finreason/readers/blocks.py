@@ -20,7 +20,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes thrice as long to make
 class Cell:
     text: str  # tidy, and never empty
     left: float  # its extent across the grid, in columns, characters or points
@@ -30,6 +30,7 @@ class Cell:
     typed: bool = False  # stored as a number, so "." is certainly the decimal point
     ruled: bool = False  # its extent is that of a rule under it, and so covers all of its columns
     tag: Tag | None = None
+    scale: str = ""  # that a number format divided it by, and does not show
 
 
 Row = list[Cell]  # empty for a blank row

@@ -43,12 +43,24 @@ def find_separator(text: str) -> tuple[str, float]:
     return next((item for item in shares.items() if best and item[1] >= best / 2), (",", 0.0))
 
 
+def _counted(records: Iterator[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    kept, cells = [], 0
+    for line, fields in records:
+        filled = len(fields) - fields.count("")
+        cells += filled
+        if filled > limits.COLUMNS or cells > limits.CELLS:
+            limits.check(filled, limits.COLUMNS, f"columns in line {line}")
+            limits.check(cells, limits.CELLS, "cells")
+        kept.append((line, fields))
+    return kept
+
+
 def read_delimited(text: str, separator: str) -> list[Block]:
     limits.check(text.count(separator), 4 * limits.SPREAD, "cells, counting empty ones")
     lines = re.split(r"\r\n?|\n", text)
     rows: list[Row] = []
-    cells = header_width = 0
-    for line, fields in _records(text, separator):
+    header_width = 0
+    for line, fields in _counted(_records(text, separator)):
         source = lines[line - 1]
         if re.match(r'"?sep=.|```', source):
             continue
@@ -63,9 +75,7 @@ def read_delimited(text: str, separator: str) -> list[Block]:
             for at, field in enumerate(fields)
             if (shown := _shown(field))
         ]
-        cells += len(row)
-        limits.check(cells, limits.CELLS, "cells")
-        if not any(is_amount(cell.text) for cell in row):
+        if not any(is_amount(cell.text) for cell in reversed(row)):
             header_width = max(header_width, len(fields))
         elif separator == "," and row[-1].right > header_width > 1:
             _refuse_split_figure(line, fields, header_width)
@@ -74,6 +84,8 @@ def read_delimited(text: str, separator: str) -> list[Block]:
 
 
 def _shown(field: str) -> str:
+    if field.isdigit() and field.isascii():
+        return field
     text = tidy(field)
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text  # how exports protect text
 

@@ -157,9 +157,10 @@ class _Builder:
     def add_table(self, table: Table, before: list[_Sentence], title: str, after: list[_Sentence]) -> None:
         for start in range(1, len(table.rows), ROWS):
             rows = [table.rows[0], *table.rows[start : start + ROWS]]
+            values, shown, places, scales, tags = zip(*(zip(*row, strict=True) for row in rows), strict=True)
             page = Page(
                 f"{self.name}#{len(self.excerpts)}",
-                tuple(tuple(entry.value for entry in row) for row in rows),
+                values,
                 tuple(item.text for item in before),
                 tuple(item.text for item in after),
                 ("", *table.sections[start : start + ROWS]),
@@ -168,12 +169,16 @@ class _Builder:
                 Excerpt(
                     page,
                     title,
-                    shown=tuple(tuple(entry.shown for entry in row) for row in rows),
-                    places=tuple(tuple(entry.place for entry in row) for row in rows),
-                    units=tuple(tuple(entry.unit for entry in row) for row in rows),
+                    shown=shown,
+                    places=places,
+                    units=scales,
                     sentence_places=tuple(item.place for item in before + after),
                     tags=tuple(
-                        (r, c, e.tag) for r, row in enumerate(rows) for c, e in enumerate(row) if e.tag
+                        (r, c, tag)
+                        for r, row in enumerate(tags)
+                        if any(row)
+                        for c, tag in enumerate(row)
+                        if tag
                     ),
                 )
             )

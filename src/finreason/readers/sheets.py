@@ -9,13 +9,14 @@ from finreason.readers.tables.frames import without_filler
 from finreason.readers.wording import names_period
 
 _SIDE_BY_SIDE = 12
+_SAMPLE = 2000  # rows that show which columns hold labels
 
 
 def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
     rows = without_filler(rows)
     amounts: Counter[float] = Counter()
     words: Counter[float] = Counter()
-    for row in rows:
+    for row in rows[:_SAMPLE]:
         if any(is_amount(cell.text) for cell in row):
             for cell in row:
                 if is_amount(cell.text):
@@ -43,6 +44,8 @@ def sheet_grids(rows: list[Row], place: str) -> list[Grid]:
     starts = [
         left for left in labels if left - 1 not in used and amounts and min(amounts) < left < max(amounts)
     ]
+    if not starts:
+        return [Grid(rows, place)]
     starts = starts[:_SIDE_BY_SIDE]
     bounds = zip([0.0, *starts], [*starts, float("inf")], strict=True)
     return [

@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
+from finreason.readers import limits
 from finreason.readers.blocks import Block, Cell, Grid, Row, tidy
 from finreason.readers.layout import Line, read_lines
 
 _RUN = re.compile(r"\S+(?: \S+)*")
 _LEADERS = re.compile(r"(?:\. ?){3,}|</?(?:TABLE|CAPTION|S|C|PAGE|FN)>", re.I)
 _ENCODED = re.compile(r"^begin [0-7]{3} .*\n(?:[ -`]*\n)*+(?:end$)?", re.M)  # by uuencode
+_GAP = re.compile(r"(?<![.$])(?:  |[\t|│])[ \t|│]*+")  # between two cells
 _RULE = re.compile(r"[-=_+|:─━═┼┬┴├┤┌┐└┘ \t]*")
 
 
@@ -56,6 +58,9 @@ def _spaced(lines: list[tuple[int, str]], rules: dict[int, str]) -> list[Block]:
 
 def read_text(text: str, first_line: int = 1) -> list[Block]:
     text = _ENCODED.sub(lambda match: "\n" * match[0].count("\n"), re.sub(r"\r\n?", "\n", text))
+    if len(text) > 2 * limits.CELLS:
+        gaps = [len(_GAP.findall(line.strip(" \t|│"))) for line in text.split("\n")]
+        limits.check(sum(gaps) + sum(map(bool, gaps)), limits.CELLS, "cells")
     lines = list(enumerate(text.split("\n"), first_line))
     rules = {number: line for number, line in lines if _is_rule(line)}
     lines = [(number, line) for number, line in lines if number not in rules and not line.startswith("```")]

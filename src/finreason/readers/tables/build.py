@@ -1,7 +1,8 @@
 """One table as the model reads it: a single header row, labels first, plain values, and their units."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from finreason.documents.figures import POWERS
 from finreason.documents.numerals import Numeral, is_amount, is_nothing, is_year, numeral
@@ -25,8 +26,7 @@ _EXHIBIT = re.compile(r"[*+ ]*\d{1,3}[.-]\w")
 _FORM = re.compile(r"(10-[KQ]|[68]-K|20-F|S-[1348])(/A)?")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     value: str
     shown: str
     place: str = ""
@@ -50,10 +50,12 @@ def _all_percent(column: Column, found: dict[int, Numeral], plain_rows: set[int]
         return False
     if units.says_percent(" ".join(column.lines)) or (items[0].percent and min(found) in plain_rows):
         return True
-    alike = len({item.decimals for item in items}) == 1 and all(
-        abs(item.value(".")) < 100 for item in items[:-1]
+    return (
+        items[0].percent
+        and items[-1].percent
+        and len({item.decimals for item in items}) == 1
+        and all(abs(item.value(".")) < 100 for item in items[:-1])
     )
-    return items[0].percent and items[-1].percent and alike
 
 
 def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Numeral]]:
@@ -62,32 +64,55 @@ def _figures(columns: list[Column], labels: dict[int, str]) -> list[dict[int, Nu
         {i: item for i, cell in sorted(c.cells.items()) if (item := numeral(cell.text))} for c in columns
     ]
     plain_rows = {index for found in figures for index, item in found.items() if not item.percent}
+    percent_rows = {index for index, label in labels.items() if units.says_percent(label)}
     for column, found in zip(columns, figures, strict=True):
-        whole = _all_percent(column, found, plain_rows)
-        for index, item in found.items():
-            said = whole or units.says_percent(labels[index])
+        for index in list(found) if _all_percent(column, found, plain_rows) else percent_rows & found.keys():
+            item = found[index]
             # Under "Margin %", 0.125 may be a fraction, and is left as it is.
             fraction = abs(item.value(".")) < 1 and (column.cells[index].typed or item.decimals > 1)
-            if said and not (item.currency or item.measure or fraction):
-                found[index] = replace(item, percent=True)
+            if not (item.currency or item.measure or fraction):
+                found[index] = item._replace(percent=True)
     return figures
 
 
 def _rows_in_cents(figures: list[dict[int, Numeral]]) -> set[int]:
-    amounts = [(index, item) for found in figures for index, item in found.items() if not item.percent]
-    if 2 * sum(not item.decimals for _, item in amounts) < len(amounts):
+    decimals = [item.decimals for found in figures for item in found.values() if not item.percent]
+    if 2 * decimals.count(0) < len(decimals) or 2 not in decimals:
         return set()
+    amounts = [(index, item) for found in figures for index, item in found.items() if not item.percent]
     others = {index for index, item in amounts if item.decimals != 2 or len(item.digits) > 6}
     return {index for index, _ in amounts} - others
 
 
-def _entry(cell: Cell, found: Numeral | None, mark: str, scale: str) -> tuple[str, Numeral | None]:
-    if found is None:
-        return "" if is_nothing(cell.text) else cell.text, None
-    value = found.value("." if cell.typed else mark)
-    if found.scale:  # 1.2bn beside 900m becomes 1200
-        value, found = value.scaleb(POWERS[found.scale] - POWERS[scale]), replace(found, scale=scale)
-    return f"{value:f}{'%' * found.percent}", found
+class _Values:
+    """Makes the entries of figures."""
+
+    def __init__(self, mark: str, figures: list[dict[int, Numeral]]) -> None:
+        scales = {item.scale for column in figures for item in column.values() if item.scale}
+        self.mark, self.scale = mark, min(scales, key=POWERS.__getitem__, default="")
+        self.units: dict[tuple[object, ...], str] = {}  # a long table has few ways to a unit
+
+    def entry(self, cell: Cell, found: Numeral | None, around: units.Context, place: str) -> Entry:
+        if found is None:
+            return Entry("" if is_nothing(cell.text) else cell.text, cell.text, place, "", cell.tag)
+        mark = "." if cell.typed else self.mark
+        if found.scale:  # 1.2bn beside 900m becomes 1200
+            value = f"{found.value(mark).scaleb(POWERS[found.scale] - POWERS[self.scale]):f}"
+            found = found._replace(scale=self.scale)
+        else:
+            value = found.text(mark)
+        key = (
+            id(around),
+            found.decimals,
+            found.currency,
+            found.scale,
+            found.percent,
+            found.measure,
+            cell.scale,
+        )
+        if (unit := self.units.get(key)) is None:
+            unit = self.units[key] = units.unit(found, around, cell.scale)
+        return Entry(value + "%" * found.percent, cell.text, place, unit, cell.tag)
 
 
 def _header(column: Column, period: str) -> Entry:
@@ -169,8 +194,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
     figures = _figures(columns, labels)
     notes = settle(figures, names, fields.entries, table_units.currency)
     in_cents = _rows_in_cents(figures)
-    scales = {item.scale for column in figures for item in column.values() if item.scale}
-    scale = min(scales, key=POWERS.__getitem__, default="")
+    values = _Values(mark, figures)
     currencies = [
         next((item.currency for item in column.values() if item.currency), "") for column in figures
     ]
@@ -183,6 +207,8 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
     corner = " ".join(line for line in corner_lines if len(line) <= _LONGEST_CORNER)
     named = plain_label(corner) if fields.corner is None else fields.corner
     rows = [[Entry(named, corner if fields.corner is None else named), *headers]]
+    over = [units.wording(entry.shown if " " in entry.shown else entry.value) for entry in headers]
+    contexts: dict[tuple[object, ...], list[units.Context]] = {}  # for each column, by what the row says
     sections, tracker, number = [""], Sections(), piece.first_row
     for index, row in enumerate(piece.body):
         number += bool(row)
@@ -206,22 +232,18 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         where = f"{piece.grid.place}, row {number}, column"
         first = fields.labels[index].place if index in fields.labels else ""
         entries = [Entry(label, shown[index], first or ("" if row[0].place else f"{where} 1"))]
-        for at, column in enumerate(columns):
-            if (cell := column.cells.get(index)) is None:
-                entries.append(Entry("", ""))
-                continue
-            value, found = _entry(cell, figures[at].get(index), mark, scale)
-            around = units.Context(
-                labels[index],
-                section,
-                headers[at].shown if " " in headers[at].shown else headers[at].value,
-                corner,
-                table_units,
-                currencies[at],
-                index in in_cents,
-            )
-            unit = units.unit(found, around) if found else ""
-            entries.append(Entry(value, cell.text, cell.place or f"{where} {at + 2}", unit, cell.tag))
+        said = units.wording(labels[index]), units.wording(section)
+        if (key := (said, table_units, index in in_cents)) not in contexts:
+            contexts[key] = [
+                units.Context(*said, header, units.wording(corner), table_units, currency, index in in_cents)
+                for header, currency in zip(over, currencies, strict=True)
+            ]
+        entries += [
+            values.entry(cell, found.get(index), around, cell.place or f"{where} {at}")
+            if (cell := column.cells.get(index))
+            else Entry("", "")
+            for at, (column, found, around) in enumerate(zip(columns, figures, contexts[key], strict=True), 2)
+        ]
         rows.append(entries)
         sections.append(section)
     if not any(re.search(r"\d", entry.value) for row in rows[1:] for entry in row[1:]):

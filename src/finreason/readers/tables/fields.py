@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from enum import Enum, auto
+from itertools import islice
 
 from finreason.documents.numerals import CURRENCY, is_amount, is_nothing, is_year, numeral
 from finreason.readers.blocks import Cell
@@ -82,7 +83,7 @@ def _counts_periods(name: str, text: str) -> bool:
 
 def _role(column: Column, first: bool, dated: bool, xbrl: bool) -> _Role:
     """`dated` is whether the periods are in the headers, and `xbrl` whether a column holds concepts."""
-    name, texts = _name(column), _texts(Column(0, 0, dict(list(column.cells.items())[:300])))
+    name, texts = _name(column), _texts(Column(0, 0, dict(islice(column.cells.items(), 300))))
     if not texts:
         return _Role.TEXT if first else _Role.NONE if _REMARK.fullmatch(name) else _Role.FIGURES
     figures = any(map(numeral, texts)) and any(is_amount(text) or is_year(text) for text in texts)

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 
 from finreason.documents.numerals import Numeral
 
@@ -16,7 +15,7 @@ def _change(figures: Figures, side: str, **changes: object) -> None:
     for column in figures:
         for row, item in column.items():
             if item.side == side:
-                column[row] = replace(item, **changes)  # type: ignore[arg-type]
+                column[row] = item._replace(**changes)  # type: ignore[arg-type]
 
 
 def _oppose(figures: Figures, labels: dict[int, str], entries: bool) -> bool:
@@ -33,7 +32,7 @@ def _oppose(figures: Figures, labels: dict[int, str], entries: bool) -> bool:
             natural = "cr" if not entries and _CREDIT_LINE.search(labels[key]) else "dr"
             usual, mixed = max(counts, key=lambda side: (counts[side], side == natural)), True
             for column, row in cells:
-                column[row] = replace(column[row], negative=column[row].side != usual)
+                column[row] = column[row]._replace(negative=column[row].side != usual)
     return mixed
 
 

@@ -37,7 +37,7 @@ class Piece:
 
 def glue(row: Row, apart: Sequence[Cell] = ()) -> Row:
     """Make one cell of `$`, `(1,250` and `)`. A currency under one of the headers `apart` is a field."""
-    if not any(len(cell.text) < 7 and _PART.fullmatch(cell.text) for cell in row):
+    if not any(map(_PART.fullmatch, [cell.text for cell in row])):
         return row
     glued: Row = []
     for cell in row:
@@ -79,7 +79,7 @@ def _is_value(cell: Cell) -> bool:
 def _has_amounts(row: Row) -> bool:
     if _is_note(row):
         return False
-    if any(is_amount(cell.text) for cell in row):
+    if any(is_amount(cell.text) for cell in reversed(row)):
         return True
     if any(later - earlier > 10 for earlier, later in pairwise(_years(row))):
         return True  # 1980 and 2050 side by side are amounts

@@ -1,8 +1,8 @@
 """The unit of a cell, from what its label, its column and the table's caption say."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from finreason.documents.numerals import CURRENCY, SCALES, Numeral, currency_in
 
@@ -52,8 +52,7 @@ _DECLARATION = re.compile(
 _EVERY_TABLE = re.compile(r"\b(tabular|all (dollar )?(amounts|figures)|unless otherwise)\b", re.I)
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(NamedTuple):
     """What a caption, header or label says of units."""
 
     scale: str = ""
@@ -97,7 +96,6 @@ def says_percent(text: str) -> bool:
     return _PERCENT.search(text) is not None and not re.search(r"\d ?%\)?$", text)
 
 
-@lru_cache(maxsize=4096)
 def _kind(text: str) -> str:
     shares, per_share = _SHARES.search(text), _PER_SHARE.search(text)
     if (
@@ -115,39 +113,56 @@ def _kind(text: str) -> str:
     return "unscaled" if _UNSCALED.search(text) else "count" if _COUNT.search(text) else ""
 
 
-@dataclass(frozen=True)
-class Context:
+class Wording(NamedTuple):
+    """All that a label, a section or a header says of units."""
+
+    stated: Stated
+    kind: str
+    ratio: bool
+
+
+@lru_cache(maxsize=4096)
+def wording(text: str) -> Wording:
+    return Wording(stated(text), _kind(text), "ratio" in text.lower().split())
+
+
+class Context(NamedTuple):
     """What stands around a figure."""
 
-    label: str
-    section: str
-    header: str
-    corner: str
+    label: Wording
+    section: Wording
+    header: Wording
+    corner: Wording
     table: Stated
     column_currency: str  # of the first figure in its column that has one
     cents: bool  # its row is in cents among rows of whole numbers, as prices and amounts per share are
 
 
 def _kind_of(found: Numeral, around: Context) -> str:
-    header, section = _kind(around.header), _kind(around.section)
+    header, section = around.header.kind, around.section.kind
     if header == "per share":
         return header
     if around.column_currency and header in ("shares", "count"):
         header = ""
-    kind = _kind(around.label) or header
+    kind = around.label.kind or header
     if not kind and (section in ("shares", "count") or (section == "per share" and found.decimals)):
         kind = section
-    if not kind and (around.cents or (_kind(around.corner) == "rate" and not stated(around.corner).scale)):
+    if not kind and (around.cents or (around.corner.kind == "rate" and not around.corner.stated.scale)):
         kind = "rate"
     return "" if found.currency and kind in ("shares", "count", "unscaled") else kind
 
 
-def unit(found: Numeral, around: Context) -> str:
-    """Such as "$ million", "thousand", "$ per share", "%" or ""."""
+def unit(found: Numeral, around: Context, divided: str) -> str:
+    """Such as "$ million", "thousand", "$ per share", "%" or "".
+
+    `divided` is the scale of the cell's number format. It holds where no words state another.
+    """
     if found.percent or found.measure:
         return "%" * found.percent
-    near = stated(around.label).otherwise(stated(around.header)).otherwise(stated(around.section))
+    near = around.label.stated.otherwise(around.header.stated).otherwise(around.section.stated)
     own, table = Stated(found.scale, found.currency).otherwise(near), around.table
+    if divided and not own.scale:
+        own = own._replace(scale=table.scale or divided)
     currency = own.currency or table.currency or around.column_currency
     match _kind_of(found, around):
         case "per share" if not found.scale:
@@ -164,5 +179,5 @@ def unit(found: Numeral, around: Context) -> str:
             return own.scale
         case "rate":
             money = own.currency or (around.column_currency if found.decimals != 1 else "")
-            return f"{money} {own.scale}".strip() if "ratio" not in around.label.lower().split() else ""
+            return f"{money} {own.scale}".strip() if not around.label.ratio else ""
     return f"{currency} {own.scale or table.scale}".strip()

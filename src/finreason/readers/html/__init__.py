@@ -3,8 +3,9 @@
 import re
 from collections.abc import Container
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
@@ -41,16 +42,34 @@ _INDENT = re.compile(
 )
 
 
-def _is_hidden(element: Element) -> bool:
-    style = element.get("style")
-    return (
-        element.tag in _UNSEEN or element.get("hidden") is not None or bool(style and _HIDDEN.search(style))
+class _Style(NamedTuple):
+    hidden: bool
+    gone: bool  # and takes no room
+    raised: bool
+    breaks_page: bool
+    indent: int
+
+
+@lru_cache(maxsize=4096)  # a filing repeats a few hundred styles
+def _style(text: str | None) -> _Style:
+    text = text or ""
+    hiding = [found[0].lower() for found in _HIDDEN.finditer(text)]
+    return _Style(
+        bool(hiding),
+        any(found.startswith("display") for found in hiding),
+        _RAISED.search(text) is not None,
+        re.search("break-(before|after): ?(always|page)", text) is not None,
+        sum(int((a or b)[:4]) for a, b in _INDENT.findall(text)),
     )
+
+
+def _is_hidden(element: Element) -> bool:
+    return element.tag in _UNSEEN or element.get("hidden") is not None or _style(element.get("style")).hidden
 
 
 def _footnote_mark(element: Element) -> str | None:
     """A raised mark, written so that it cannot be taken for a digit of the number before it."""
-    if element.tag != "sup" and not _RAISED.search(element.get("style", "")):
+    if element.tag != "sup" and not _style(element.get("style")).raised:
         return None
     text = tidy("".join(part[:50] for part in islice(element.itertext(), 10)))
     if re.fullmatch(r"[\d(), ]{1,12}", text):
@@ -58,8 +77,9 @@ def _footnote_mark(element: Element) -> str | None:
     return f"({text})" if re.fullmatch("[a-z]", text) else None
 
 
-def _text(root: Element, without: Container[Element] = ()) -> str:
-    if not len(root):
+def _text(root: Element, without: Container[Element] = (), unseen: list[Element] | None = None) -> str:
+    """`unseen` collects the hidden elements."""
+    if not len(root) and not _is_hidden(root):
         return root.text or ""
     parts = []
     walker = etree.iterwalk(root, events=("start", "end"))
@@ -68,7 +88,11 @@ def _text(root: Element, without: Container[Element] = ()) -> str:
             parts.append(" ")
         if event == "end":
             parts.append("" if element is root else element.tail or "")
-        elif _is_hidden(element) or element in without:
+        elif element in without:
+            walker.skip_subtree()
+        elif _is_hidden(element):
+            if unseen is not None:
+                unseen.append(element)
             walker.skip_subtree()
         elif element is not root and (mark := _footnote_mark(element)):
             parts.append(mark)
@@ -80,13 +104,12 @@ def _text(root: Element, without: Container[Element] = ()) -> str:
 
 def _span(cell: Element, name: str) -> int:
     text = cell.get(name, "").strip()
-    return max(1, int(text)) if re.fullmatch("[0-9]{1,3}", text) else 1
+    return max(1, int(text)) if text.isascii() and text.isdigit() and len(text) < 4 else 1
 
 
 def _indent(cell: Element, text: str) -> float:
     """In hundredths of a column, so that it orders labels within their own column."""
-    styles = ";".join(element.get("style", "") for element in [cell, *cell[:1]])
-    points = sum(int((a or b)[:4]) for a, b in _INDENT.findall(styles))
+    points = sum(_style(element.get("style")).indent for element in [cell, *cell[:1]])
     spaces = text.lstrip(" \t\r\n")
     return (points + 3 * (len(spaces) - len(spaces.lstrip()))) // 3 / 100
 
@@ -134,6 +157,7 @@ class _Reader:
         self.tables = self.paragraphs = self.cells = self.depth = 0
         self.apart: set[Element] = set()  # the tables inside the one being read
         self.since_break = 99
+        self.unseen: list[Element] = []
 
     def read(self, root: Element) -> list[Block]:
         walker = etree.iterwalk(root, events=("start", "end"))
@@ -152,9 +176,10 @@ class _Reader:
     def start(self, element: Element) -> bool:
         """False if the element's children are dealt with."""
         if _is_hidden(element):
+            self.unseen.append(element)
             return False
         self.line = element.get("data-line", self.line)
-        if element.tag == "hr" or re.search("break-(before|after): ?(always|page)", element.get("style", "")):
+        if element.tag == "hr" or _style(element.get("style")).breaks_page:
             self.page_break()
         if element.tag == "table" and not _is_layout(element):
             self.table(element)
@@ -201,6 +226,8 @@ class _Reader:
             hanging = [(last, cell) for last, cell in hanging if last >= len(rows)]
             if _is_shown(tr, table):
                 rows.append(self.row(tr, len(rows), hanging))
+            else:
+                self.unseen.append(tr)
         place = f"line {self.line}" if self.by_line else f"table {self.tables}"
         self.blocks.append(Grid(rows, place, spans=not self.by_line or table.get("data-line") is None))
         self.depth += 1
@@ -219,11 +246,15 @@ class _Reader:
         row: Row = []
         left = 0.0
         for td in tr.iterchildren("td", "th"):
-            if re.search(r"display\s*:\s*none", td.get("style", "")):
+            if _style(td.get("style")).gone or td.get("hidden") is not None:
+                self.unseen.append(td)
                 continue
             while left in taken:
                 left = taken[left]
-            raw = _text(td, self.apart)
+            if not (len(td) or td.text or td.get("rowspan")):  # most of a filing's cells are spacers
+                left += _span(td, "colspan")
+                continue
+            raw = _text(td, self.apart, self.unseen)
             text = tidy(raw)
             place = (
                 f"line {tr.get('data-line')}, column {left + 1:.0f}"
@@ -266,25 +297,38 @@ def read_html(text: str, by_line: bool = False) -> tuple[list[Block], list[str]]
         return [], []
     sheets = [style.text or "" for style in root.iter("style") if style.get("media") != "print"]
     if any(map(_HIDDEN.search, sheets)):
-        from finreason.readers.css import apply_hiding
+        from finreason.readers.html.css import apply_hiding
 
         limits.check(sum(map(len, sheets)), limits.STYLE_CHARACTERS, "characters of style sheets")
         try:
             apply_hiding(root, sheets)
         except RecursionError as error:
             raise InputError("not usable HTML: elements or styles are nested too deeply") from error
-    notes = ["Figures that the page hides were not read."] * _hides_figures(root)
-    return _Reader(by_line, Tags(root)).read(root), notes
+    if len(text) > 4 * limits.CELLS:
+        _check_size(root, len(text))
+    reader = _Reader(by_line, Tags(root))
+    blocks = reader.read(root)
+    return blocks, ["Figures that the page hides were not read."] * any(map(_has_figures, reader.unseen))
 
 
-def _hides_figures(root: Element) -> bool:
+def _check_size(root: Element, length: int) -> None:
+    cells = list(root.iter("td", "th"))
+    if len(cells) > limits.CELLS:
+        filled = (td for td in cells if (td.text or "").strip() or (len(td) and _has_text(td)))
+        limits.check(len(list(islice(filled, limits.CELLS + 1))), limits.CELLS, "cells")
+    if length > limits.TEXT_CHARACTERS:
+        text = "".join(
+            root.xpath("//body//text()[not(parent::script or parent::style)]", smart_strings=False)
+        )
+        limits.check(len(" ".join(text.split())), limits.TEXT_CHARACTERS, "characters")
+
+
+def _has_text(element: Element) -> bool:
+    return any(map(str.strip, islice(element.itertext(), 20)))
+
+
+def _has_figures(hidden: Element) -> bool:
     """Every filing hides its XBRL header, which is no part of the report."""
-    maybe = (
-        "//*[@hidden or contains(@style, 'none') or contains(@style, 'NONE') or contains(@style, 'visib')]"
-    )
-    return any(
-        _is_hidden(element)
-        and next(element.iter("ix:header"), None) is None
-        and any(re.search(r"\d", text) for text in element.itertext())
-        for element in root.xpath(maybe)
-    )
+    if hidden.tag in _UNSEEN or next(hidden.iter("ix:header"), None) is not None:
+        return False
+    return any(re.search(r"\d", text) for text in hidden.itertext())
