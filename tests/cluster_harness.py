@@ -28,7 +28,7 @@ def _wait_for_port(processes, port):
     eventually(listening, f"port {port}", seconds=120)
 
 
-def _postgres(processes, folder, environment):
+def start_postgres(processes, folder, environment):
     port, password, unprivileged = free_port(), secrets.token_hex(8), []
     (folder / "password").write_text(password)
     if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -94,7 +94,7 @@ class Cluster:
 
     def start_stores(self, postgres_folder, environment):
         """Returns the variables that point a process at PostgreSQL, Redis, S3 and MLflow."""
-        server = _postgres(self.processes, postgres_folder, environment)
+        server = start_postgres(self.processes, postgres_folder, environment)
         storage = _s3(self.processes, self.base / "s3", environment)
         port, password = free_port(), secrets.token_hex(16)
         own = {

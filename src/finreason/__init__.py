@@ -7,7 +7,7 @@
 The names in `__all__` are the whole Python interface. Everything in the submodules is internal.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Protocol
@@ -15,8 +15,20 @@ from typing import Protocol
 from finreason.answering.answer import Answer, Evidence
 from finreason.documents.report import Report
 from finreason.errors import FinreasonError
+from finreason.grid import fill
+from finreason.grid.table import Grid
 
-__all__ = ["Answer", "Evidence", "FinreasonError", "Model", "Report", "load_model", "read_report"]
+__all__ = [
+    "Answer",
+    "Evidence",
+    "FinreasonError",
+    "Grid",
+    "Model",
+    "Report",
+    "ask_grid",
+    "load_model",
+    "read_report",
+]
 
 
 class Model(Protocol):
@@ -42,3 +54,20 @@ def load_model(model: str | PathLike[str] | None = None) -> Model:
     from finreason.ops.registry import resolve_model
 
     return load(resolve_model(None if model is None else fspath(model)).folder)
+
+
+def ask_grid(
+    model: Model,
+    reports: Sequence[Report],
+    rows: Sequence[str],
+    periods: Sequence[str] = (),
+    scale: str | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Grid:
+    """Each measure or question in `rows`, for each report and period; by default a report's latest two.
+
+    `scale` is "unit", "thousand", "million" or "billion". `progress` is given the cells done, and all.
+    """
+    return fill(
+        lambda report, question: model.ask(report, [question])[0], reports, rows, periods, scale, progress
+    )

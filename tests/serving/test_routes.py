@@ -103,11 +103,15 @@ def test_feedback_is_checked_and_stored(client, report_id):
 def test_bad_input_gets_a_message(client, report_id):
     for response, status, message in [
         (upload(client, b"", "C:\\Users\\empty.csv"), 422, "empty.csv: the file is empty"),
-        (ask(client, report_id, "  "), 422, "body.question: String should have at least 1"),
-        (ask(client, report_id, "a" * 1001), 422, "body.question: String should have at most 1000"),
-        (ask(client, report_id, model="3"), 422, "body.model: Extra inputs"),
+        (ask(client, report_id, "  "), 422, "question is empty"),
+        (ask(client, report_id, "a" * 1001), 422, "question is longer than 1,000 characters"),
+        (ask(client, report_id, model="3"), 422, "model is not a field"),
         (ask(client, "' OR 1=1 --"), 404, "no report has the id"),
-        (client.post("/v1/ask", content="{", headers={"Content-Type": "application/json"}), 422, "body"),
+        (
+            client.post("/v1/ask", content="{", headers={"Content-Type": "application/json"}),
+            422,
+            "the request is not valid JSON",
+        ),
         (client.get("/nowhere"), 404, "Not Found"),
     ]:
         assert (response.status_code, response.json()["error"][: len(message)]) == (status, message)

@@ -15,6 +15,7 @@ from finreason.numeric import PLAIN_SIGNS
 # Name, then module and summary. Only the chosen command's module is imported, so --help is quick.
 COMMANDS = {
     "ask": ("ask", "answer questions about a report"),
+    "grid": ("grid", "answer several measures over several reports and periods"),
     "calc": ("calc", "put a question to ArthModel, the language model with a calculator"),
     "predict": ("predict", "answer a whole data set, in the leaderboard format"),
     "score": ("score", "score predictions against gold labels"),

@@ -13,7 +13,8 @@ from finreason.serving.metrics import Metrics
 from finreason.serving.settings import Settings, is_loopback
 
 UPLOAD_PATH = "/v1/reports"
-_OPEN_PATHS = {"/", "/page.js", "/page.css", "/health"}  # they hold nothing of any user's
+WEB_PATH = "/web/"
+_OPEN_PATH = re.compile(rf"/|/health|{WEB_PATH}[\w.-]+")  # they hold nothing of any user's
 _JSON_BYTES = 1_000_000
 _FORM_BYTES = 10_000  # what a multipart form adds to its file
 _UPLOADS = 4  # at once: each is held in memory
@@ -66,7 +67,7 @@ class Guard:
         if self.settings.token:
             scheme, _, token = headers.get("authorization", "").partition(" ")
             known = hmac.compare_digest(token.strip().encode(), self.settings.token.encode())
-            if not (known and scheme.lower() == "bearer") and scope["path"] not in _OPEN_PATHS:
+            if not (known and scheme.lower() == "bearer") and not _OPEN_PATH.fullmatch(scope["path"]):
                 raise _Refusal(
                     401, "send the token as `Authorization: Bearer`", {"WWW-Authenticate": "Bearer"}
                 )
@@ -79,7 +80,7 @@ class Guard:
             raise _Refusal(403, "requests from other sites' pages are refused")
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        upload = scope["path"] == UPLOAD_PATH
+        upload = (scope["method"], scope["path"]) == ("POST", UPLOAD_PATH)
         if self.requests >= self.settings.max_requests or (upload and self.uploads >= _UPLOADS):
             raise _Refusal(429, "the service is busy; try again in a moment", {"Retry-After": "1"})
         self.requests += 1

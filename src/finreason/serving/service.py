@@ -5,15 +5,18 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from finreason.answering import AnyAnswerer
 from finreason.errors import FinreasonError, InputError
-from finreason.ops.log.prediction_log import LoggedAnswer, PredictionLog
+from finreason.ops.log.library import Library
+from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
 from finreason.serving.calculator import Calculator
 from finreason.serving.champion import Follower
 from finreason.serving.metrics import Metrics
 from finreason.serving.schemas import MAX_TURNS
 from finreason.serving.settings import Settings
+from finreason.serving.suggestions import suggested
 
 _AT_ONCE = 2  # more threads in the model only contend for the interpreter
 _DAY = 86_400
@@ -24,7 +27,8 @@ logger = logging.getLogger(__name__)
 class Service:
     def __init__(self, follower: Follower[AnyAnswerer], log: PredictionLog, settings: Settings) -> None:
         self.follower, self.log, self.settings = follower, log, settings
-        self.metrics, self.calculator = Metrics(), Calculator()
+        self.library, self.metrics, self.calculator = Library(log), Metrics(), Calculator()
+        self._suggested = lru_cache(maxsize=256)(self._suggest)
         self._running = threading.Semaphore(_AT_ONCE)
 
     @property
@@ -37,29 +41,61 @@ class Service:
         return any(follower.problem for follower in self.followers)
 
     def converse(
-        self, report_id: str, questions: Sequence[str], after: str | None = None
+        self,
+        report_id: str,
+        questions: Sequence[str],
+        after: str | None = None,
+        remember: int | None = None,
+        channel: str = "serve",
     ) -> list[LoggedAnswer]:
-        report = self.log.report(report_id)
-        earlier = []
-        if after is not None:
-            last = self.log.get(after)
-            if last.report_id != report_id:
-                raise InputError(f"answer {after} is about another report")
-            earlier = [*map(self.log.get, last.earlier), last]
-        if len(earlier) + len(questions) > MAX_TURNS:
+        """An earlier turn that has been corrected takes part with its corrected program."""
+        report = self.library.report(report_id)
+        turns = [] if after is None else self._conversation(report_id, after, remember)
+        if len(turns) + len(questions) > MAX_TURNS:
             raise InputError(f"a conversation has at most {MAX_TURNS} questions; start a new one")
+        earlier = [logged for logged, _ in turns]
+        corrected = {turn: said.program for turn, (_, said) in enumerate(turns) if said and said.program}
         with self._running:
             served, started = self.follower.served, time.perf_counter()
-            answers = served.model.ask(report, [*(turn.answer.question for turn in earlier), *questions])
+            asked = [*(turn.answer.question for turn in earlier), *questions]
+            answers = served.model.ask(report, asked, corrected)[len(earlier) :]
             seconds = time.perf_counter() - started
-        answers, fingerprint = answers[len(earlier) :], served.model.manifest["fingerprint"]
-        logged = self.log.record(report, answers, served.version, "serve", seconds, earlier, fingerprint)
+        fingerprint = served.model.manifest["fingerprint"]
+        logged = self.log.record(
+            report, answers, served.version, channel, seconds, earlier, fingerprint, corrected
+        )
         for answer in answers:
             self.metrics.answers.labels(
                 served.version, "declined" if answer.answer is None else "answered"
             ).inc()
             self.metrics.confidence.observe(answer.confidence)
         return logged
+
+    def _conversation(
+        self, report_id: str, after: str, remember: int | None
+    ) -> list[tuple[LoggedAnswer, Feedback | None]]:
+        """The turns up to `after`; with `remember`, only that many and those that they lean on."""
+        last = self.log.get(after)
+        if last.report_id != report_id:
+            raise InputError(f"answer {after} is about another report")
+        turns = self.library.judged([*last.earlier, last.id])
+        if remember is None:
+            return turns
+        start = max(len(turns) - remember, 0)
+        while start and turns[start][0].answer.follows:
+            start -= 1
+        # A run of follow-ups that is too long loses its middle, since its first turn names the subject.
+        return [turns[start], *turns[start + 1 :][2 - MAX_TURNS :]]
+
+    def suggestions(self, report_id: str) -> list[str]:
+        """Their trial answers are shown to nobody, so they are not logged."""
+        self.library.report(report_id)
+        return self._suggested(report_id, self.follower.served.version)
+
+    def _suggest(self, report_id: str, version: str) -> list[str]:
+        report, model = self.log.report(report_id), self.follower.served.model
+        with self._running:
+            return suggested(report, lambda question: model.ask(report, [question])[0])
 
     @contextmanager
     def upkeep(self) -> Iterator[None]:
@@ -81,7 +117,7 @@ class Service:
     def _prune(self, stop: threading.Event) -> None:
         while self.settings.keep_days and not stop.is_set():
             try:
-                if count := self.log.prune(self.settings.keep_days):
+                if count := self.library.prune(self.settings.keep_days):
                     logger.info("deleted %d answers older than %g days", count, self.settings.keep_days)
             except FinreasonError as error:
                 logger.warning("%s", error)

@@ -172,6 +172,22 @@ def test_a_printed_figure_that_is_offered_can_be_chosen(log):
     assert (held_for_review(log), labelled_records(log)[0].turns[0].answer) == ([], 41)
 
 
+def test_a_figure_is_found_wherever_the_report_prints_it(log):
+    sheets = {f"Costs{n}": [["Item", 2024, 2023], ["Rent", 10 + n, 20 + n]] for n in range(6)}
+    report = workbook(**sheets, Other=[["Item", 2024, 2023], ["Fees", 7286, 6331]])
+    stored = give_feedback(log, ask(log, "What was rent?", report=report)[0], False, "7,286")
+    assert (6, "7286") in [(stored.excerpt, stored.program), *stored.candidates]
+
+
+@pytest.mark.parametrize(("question", "turns"), [("What were fees in 2022?", 1), ("And the year before?", 2)])
+def test_a_corrected_question_keeps_its_conversation_unless_it_names_its_line(log, question, turns):
+    answers = [
+        Answer(text, 41.0, "41", "41", 0.9, excerpt=0) for text in ("What were fees in 2023?", question)
+    ]
+    give_feedback(log, log.record(read_report("acme.csv"), answers, "1")[1].id, False, "=C4")
+    assert [len(record.turns) for record in labelled_records(log)] == [turns]
+
+
 def test_a_plain_wrong_erases_no_correction(log):
     (answer,), (again,), (confirmed,) = ask(log, "Growth?"), ask(log, "Growth?"), ask(log, "Sum?")
     corrected = give_feedback(log, answer, False, GROWTH, "checked").corrected

@@ -13,6 +13,7 @@ from finreason.documents.numerals import SUPERSCRIPTS, numeral
 from finreason.documents.page import Page
 from finreason.documents.report import Report
 from finreason.errors import InputError
+from finreason.numeric import literal_value
 from finreason.ops.corrections.formulas import read_formula
 from finreason.ops.corrections.working import page_of, worked
 from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
@@ -53,7 +54,7 @@ def give_feedback(
     if before and (chosen := [number for number, text in offered if text == correction]):
         found = _fields(located(report, logged.questions, chosen[0], correction), report, logged.questions)
         return log.add_feedback(answer_id, False, note=note, value=before.value, **found)
-    found = interpret(correction, report, logged.questions, tables or logged.excerpts)
+    found = interpret(correction, report, logged.needed_questions, tables or logged.excerpts)
     return log.add_feedback(answer_id, False, note=note, **found)
 
 
@@ -65,13 +66,22 @@ def interpret(
     others = sorted(set(range(len(pages))) - set(tables), key=lambda n: (-relevance(pages[n], questions), n))
     order = tables + others
     if target := read_target(correction):
-        found = search([pages[n] for n in order[: len(tables) + _EXCERPTS_SEARCHED]], questions, target)
-        candidates = [(order[candidate.page], str(candidate.program)) for candidate in found]
+        printed = [(n, text) for n in order if (text := _printed(pages[n], target))][:_EXCERPTS_SEARCHED]
+        searched = list(dict.fromkeys(order[: len(tables) + _EXCERPTS_SEARCHED] + [n for n, _ in printed]))
+        found = search([pages[n] for n in searched], questions, target)
+        candidates = [(searched[candidate.page], str(candidate.program)) for candidate in found]
         if not is_clear(found):
-            return {"value": correction, "candidates": candidates}
+            offered = any(candidate.program.bare for candidate in found)
+            return {"value": correction, "candidates": candidates if offered else printed[:1] + candidates}
         return {"value": correction, **_fields(located(report, questions, *candidates[0]), report, questions)}
     program = parse(correction) if _PROGRAM.match(correction) else read_formula(correction, report, tables)
     return _fields(worked(program, report, questions, order, len(tables)), report, questions)
+
+
+def _printed(page: Page, target: Target) -> str | None:
+    """The cell that holds the very number, if there is one."""
+    cells = (cell for row in page.table[1:] for cell in row[1:])
+    return next((cell for cell in cells if literal_value(cell.removesuffix("%")) == target.value), None)
 
 
 def located(report: Report, questions: Sequence[str], excerpt: int, program: str) -> Answer:

@@ -6,6 +6,7 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from finreason.datasets.evidence import content_words
 from finreason.datasets.labels import with_answers
 from finreason.datasets.records import Record, Turn, save_records
 from finreason.documents.page import Page
@@ -39,12 +40,6 @@ class Labels:
     left_out: list[LeftOut]
 
 
-def _needed(logged: LoggedAnswer) -> Questions:
-    """The question alone, if it was answered with no help from the turns before it."""
-    alone = logged.answer.answer is not None and not logged.answer.follows
-    return logged.questions[-1:] if alone else logged.questions
-
-
 def latest_verdicts(log: PredictionLog) -> list[Verdict]:
     """A question that was asked and judged more than once counts once, with its last verdict.
 
@@ -53,7 +48,7 @@ def latest_verdicts(log: PredictionLog) -> list[Verdict]:
     latest: dict[tuple[str, Questions], Verdict] = {}
     for feedback in log.feedback():
         logged = log.get(feedback.answer_id)
-        key = logged.report_id, _needed(logged)
+        key = logged.report_id, logged.needed_questions
         if key in latest and not (feedback.right or feedback.program or feedback.value):
             earlier, verdict = latest[key]
             program = earlier.answer.program if verdict.right else verdict.program
@@ -72,10 +67,13 @@ def held_for_review(log: PredictionLog) -> list[Verdict]:
 def _label(report: Report, logged: LoggedAnswer, feedback: Feedback) -> tuple[Page, Questions, str | None]:
     if feedback.right:
         page = page_of(report, logged.answer.evidence, logged.excerpt or 0)
-        return page, _needed(logged), logged.answer.program
-    # A correction keeps its conversation, since the fault may be that a follow-up was not seen as one.
+        return page, logged.needed_questions, logged.answer.program
     evidence = feedback.corrected.evidence if feedback.corrected else ()
-    return page_of(report, evidence, feedback.excerpt or 0), logged.questions, feedback.program
+    # The fault may be that a follow-up was not seen as one. So a question must name its line to stand alone.
+    lines = " ".join(report.excerpts[e.excerpt].page.table[e.row][0] for e in evidence if e.row)
+    alone = logged.answer.definition or content_words(lines) & content_words(logged.answer.question)
+    questions = logged.needed_questions if alone else logged.questions
+    return page_of(report, evidence, feedback.excerpt or 0), questions, feedback.program
 
 
 def why_left_out(report: Report, logged: LoggedAnswer, feedback: Feedback) -> str | None:

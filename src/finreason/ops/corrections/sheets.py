@@ -17,6 +17,7 @@ from finreason.answering.answer import Answer
 from finreason.documents.numerals import numeral
 from finreason.errors import InputError
 from finreason.files import read_bytes, write_text
+from finreason.grid.delimited import as_text
 from finreason.ops.corrections import give_feedback, interpret
 from finreason.ops.log.prediction_log import Feedback, LoggedAnswer, PredictionLog
 from finreason.readers import read_report
@@ -47,7 +48,7 @@ def write_sheet(path: Path, rows: Iterable[tuple[LoggedAnswer, Feedback | None]]
             [feedback.value or "", " | ".join(p for _, p in feedback.candidates)] if feedback else ["", ""]
         )
         # The id is marked as text too: a spreadsheet would read 1234e5 as a number.
-        writer.writerow([f"'{logged.id}", *map(_as_text, cells), "", ""])
+        writer.writerow([f"'{logged.id}", *map(as_text, cells), "", ""])
     write_text(path, "\ufeff" + stream.getvalue())
 
 
@@ -75,10 +76,6 @@ def import_sheet(log: PredictionLog, path: Path) -> Imported:
         outcome.accepted += bool(feedback.right or feedback.program)
         outcome.held += not (feedback.right or feedback.program)
     return outcome
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if re.match(r"\s*[-=+@＝＋－＠]|[\t\r\n]", cell) else cell
 
 
 def _read_rows(path: Path) -> list[tuple[str, dict[str, str]]]:

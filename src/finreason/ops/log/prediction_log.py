@@ -90,6 +90,11 @@ class LoggedAnswer:
         return *self.history, self.answer.question
 
     @property
+    def needed_questions(self) -> tuple[str, ...]:
+        """The question alone, if it was answered with no help from the turns before it."""
+        return self.questions if self.answer.follows or self.answer.answer is None else self.questions[-1:]
+
+    @property
     def excerpts(self) -> list[int]:
         """Those that the answer cites, or else the one that came closest."""
         cited = [item.excerpt for item in self.answer.evidence if item.kind != "question"]
@@ -121,23 +126,35 @@ def _naive(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
-def _check_version(row: Any) -> None:
+def check_version(row: Any) -> None:
     if row.format_version > FORMAT_VERSION:
         raise InputError(
             f"prediction log: {row.id}: format version {row.format_version} needs a newer finreason"
         )
 
 
+def upsert(connection: sql.Connection, table: sql.Table, row: dict[str, Any], renewed: list[str]) -> None:
+    """Insert a row. If its key is taken, only the `renewed` columns are written."""
+    insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table).values(row)
+    changes = {name: row[name] for name in renewed}
+    connection.execute(
+        insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changes)
+        if changes
+        else insert.on_conflict_do_nothing()
+    )
+
+
 def _answer(stored: dict[str, Any]) -> Answer:
     fields: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()
     }
-    return Answer(**fields | {"evidence": tuple(Evidence(**item) for item in stored["evidence"])})
+    fields["evidence"] = tuple(Evidence(**item) for item in fields["evidence"])
+    return Answer(**fields)
 
 
 def logged_answer(row: Any) -> LoggedAnswer:
     """From a row of `ANSWERS`. In format version 1, every later turn of a conversation was a follow-up."""
-    _check_version(row)
+    check_version(row)
     content = json.loads(row.content)
     return LoggedAnswer(
         id=row.id,
@@ -176,7 +193,7 @@ def answer_row(logged: LoggedAnswer) -> dict[str, Any]:
 
 
 def _feedback(row: Any) -> Feedback:
-    _check_version(row)
+    check_version(row)
     fields = json.loads(row.content)
     fields["candidates"] = tuple(map(tuple, fields["candidates"]))
     fields["corrected"] = _answer(fields["corrected"]) if fields.get("corrected") else None
@@ -188,12 +205,15 @@ class PredictionLog:
 
     def __init__(self) -> None:
         self.engine = database.engine()
-        with self._explained():
-            database.create_tables(METADATA)
+        self.create_tables(METADATA)
         self._reports: OrderedDict[str, Report] = OrderedDict()
         self._cache_lock = threading.Lock()
         # SQLite's writers would otherwise wait for each other by sleeping.
         self._write_lock = threading.Lock() if self.engine.dialect.name == "sqlite" else nullcontext()
+
+    def create_tables(self, metadata: sql.MetaData) -> None:
+        with self._explained():
+            database.create_tables(metadata)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -230,11 +250,8 @@ class PredictionLog:
             return known
         content = json.dumps(report_to_dict(report)).encode()
         report_id = hashlib.sha256(content).hexdigest()[:32]
-        insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(REPORTS)
-        insert = insert.values(
-            id=report_id, format_version=FORMAT_VERSION, stored_at=now, content=zlib.compress(content)
-        )
-        connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"stored_at": now}))
+        row = {"id": report_id, "format_version": FORMAT_VERSION, "stored_at": now}
+        upsert(connection, REPORTS, {**row, "content": zlib.compress(content)}, ["stored_at"])
         self._remember(report_id, report)
         return report_id
 
@@ -249,7 +266,7 @@ class PredictionLog:
         rows = self.rows(REPORTS.select().where(REPORTS.c.id == report_id)) if report_id.isalnum() else []
         if not rows:
             raise NotLogged(f"no report has the id {report_id!r}; upload it again")
-        _check_version(rows[0])
+        check_version(rows[0])
         return self._remember(report_id, report_from_dict(json.loads(zlib.decompress(rows[0].content))))
 
     def page(self, logged: LoggedAnswer) -> Page | None:
