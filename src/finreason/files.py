@@ -6,12 +6,14 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from finreason.errors import InputError
+
+T = TypeVar("T")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -38,6 +40,20 @@ def read_json(path: Path) -> Any:
     if not content.strip():
         raise InputError(f"{path}: the file is empty")
     return parse_json(content, path)
+
+
+def read_lines(path: Path, version: int, make: Callable[..., T], what: str) -> list[T]:
+    """JSON Lines of this format version or an earlier one. `make` takes a line's other fields and gives `what`."""
+    made = []
+    for number, line in enumerate(read_bytes(path).splitlines(), 1):
+        fields = parse_json(line, path, number)
+        try:
+            if (found := fields.pop("format_version")) not in range(1, version + 1):
+                raise InputError(f"{path}: line {number}: format version {found} needs a newer finreason")
+            made.append(make(**fields))
+        except (AttributeError, KeyError, TypeError) as error:
+            raise InputError(f"{path}: line {number}: not {what} ({error!r})") from error
+    return made
 
 
 @contextmanager
@@ -87,6 +103,12 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def write_lines(path: Path, entries: Iterable[dict[str, Any]], **first: Any) -> None:
+    """JSON Lines, each opening with the fields `first`."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
+        stream.writelines(json.dumps(first | entry) + "\n" for entry in entries)
 
 
 def sha256(path: Path) -> str:

@@ -1,14 +1,13 @@
 """The one shape that every data set and report is read into, and its file format between stages."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from finreason.documents.page import Page, page_from_dict
-from finreason.errors import InputError
-from finreason.files import parse_json, read_bytes, replacing
+from finreason.files import read_lines, write_lines
 
 FORMAT_VERSION = 1
 BENCHMARKS = ("finqa", "convfinqa")  # any other source is a user's own
@@ -52,23 +51,16 @@ def page_share(page_id: str, purpose: str) -> float:
 
 def save_records(path: Path, records: Iterable[Record]) -> None:
     """Write JSON Lines, one record a line, each with the format version."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
-        for record in records:
-            stream.write(json.dumps({"format_version": FORMAT_VERSION, **asdict(record)}) + "\n")
+    write_lines(path, map(asdict, records), format_version=FORMAT_VERSION)
 
 
 def load_records(path: Path) -> list[Record]:
     """Read what `save_records` wrote. Records on the same page share one `Page`."""
-    records = []
     pages: dict[Page, Page] = {}
-    for number, line in enumerate(read_bytes(path).splitlines(), 1):
-        fields = parse_json(line, path, number)
-        try:
-            if (version := fields.pop("format_version")) != FORMAT_VERSION:
-                raise InputError(f"{path}: line {number}: format version {version} needs a newer finreason")
-            page = page_from_dict(fields.pop("page"))
-            turns = tuple(Turn(**{**t, "evidence": tuple(t["evidence"])}) for t in fields.pop("turns"))
-            records.append(Record(page=pages.setdefault(page, page), turns=turns, **fields))
-        except (AttributeError, KeyError, TypeError) as error:
-            raise InputError(f"{path}: line {number}: not a finreason record ({error!r})") from error
-    return records
+
+    def record(page: dict[str, Any], turns: list[dict[str, Any]], **fields: Any) -> Record:
+        read = page_from_dict(page)
+        asked = tuple(Turn(**{**turn, "evidence": tuple(turn["evidence"])}) for turn in turns)
+        return Record(page=pages.setdefault(read, read), turns=asked, **fields)
+
+    return read_lines(path, FORMAT_VERSION, record, "a finreason record")

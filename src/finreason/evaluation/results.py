@@ -1,6 +1,5 @@
 """One result for each question: all that summaries, the gate and comparisons need."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import Protocol
 
 from finreason.answering.answer import Answer
 from finreason.datasets.records import Record, Turn
-from finreason.errors import InputError, ProgramError
+from finreason.errors import ProgramError
 from finreason.evaluation.scoring import labelled, mark, require_labels
-from finreason.files import parse_json, read_bytes, write_text
+from finreason.files import read_lines, write_lines
 from finreason.program import parse
 
 FORMAT_VERSION = 2  # version 1 had no results on whole filings
@@ -106,18 +105,8 @@ def _steps(turn: Turn) -> int:
 
 
 def save_results(path: Path, results: Iterable[Result]) -> None:
-    lines = (json.dumps({"format_version": FORMAT_VERSION, **asdict(r)}, allow_nan=False) for r in results)
-    write_text(path, "".join(f"{line}\n" for line in lines))
+    write_lines(path, map(asdict, results), format_version=FORMAT_VERSION)
 
 
 def load_results(path: Path) -> list[Result]:
-    results = []
-    for number, line in enumerate(read_bytes(path).splitlines(), 1):
-        fields = parse_json(line, path, number)
-        try:
-            if (version := fields.pop("format_version")) not in (1, FORMAT_VERSION):
-                raise InputError(f"{path}: line {number}: format version {version} needs a newer finreason")
-            results.append(Result(**fields))
-        except (AttributeError, KeyError, TypeError) as error:
-            raise InputError(f"{path}: line {number}: not an evaluation result ({error!r})") from error
-    return results
+    return read_lines(path, FORMAT_VERSION, Result, "an evaluation result")

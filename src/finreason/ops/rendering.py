@@ -1,4 +1,4 @@
-"""The pages that stay with a version: its model card and the gate's verdicts."""
+"""The pages made from templates/: a version's model card, the gate's verdicts and drift reports."""
 
 from pathlib import Path
 from typing import Any

@@ -77,7 +77,6 @@ def train_members(job: Job, out: Path, checkpoints: Path, listener: Listener | N
         save_design(draft, job.design)
     for task in tasks:
         task.checkpoint.unlink(missing_ok=True)
-    checkpoints.mkdir(parents=True, exist_ok=True)
 
 
 @dataclass(frozen=True)

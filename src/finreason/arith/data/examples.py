@@ -1,15 +1,13 @@
 """One example of any of ArthModel's sets, and the sets as files."""
 
 import hashlib
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from finreason.config import build
 from finreason.datasets.records import Record, Turn
 from finreason.documents.page import Page
-from finreason.errors import InputError
-from finreason.files import parse_json, read_bytes, write_text
+from finreason.files import read_lines, write_lines
 
 FORMAT_VERSION = 1
 
@@ -32,18 +30,11 @@ class Example:
 
 def save_sets(folder: Path, sets: dict[str, list[Example]]) -> None:
     for name, examples in sets.items():
-        lines = (json.dumps({"format_version": FORMAT_VERSION, **asdict(example)}) for example in examples)
-        write_text(folder / f"{name}.jsonl", "".join(f"{line}\n" for line in lines))
+        write_lines(folder / f"{name}.jsonl", map(asdict, examples), format_version=FORMAT_VERSION)
 
 
 def load_set(path: Path) -> list[Example]:
-    examples = []
-    for number, line in enumerate(read_bytes(path).splitlines(), 1):
-        fields = parse_json(line, path, number)
-        if not isinstance(fields, dict) or fields.pop("format_version", None) != FORMAT_VERSION:
-            raise InputError(f"{path}: line {number}: not an example of format version {FORMAT_VERSION}")
-        examples.append(build(Example, fields, f"{path}: line {number}"))
-    return examples
+    return read_lines(path, FORMAT_VERSION, lambda **fields: build(Example, fields, str(path)), "an example")
 
 
 def load_sets(folder: Path, *names: str) -> dict[str, list[Example]]:

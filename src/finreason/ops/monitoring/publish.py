@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from filelock import FileLock
 
 from finreason.config import home
@@ -16,6 +15,7 @@ from finreason.ops.log.prediction_log import LoggedAnswer
 from finreason.ops.monitoring.assessment import Assessment
 from finreason.ops.monitoring.observations import COLUMNS
 from finreason.ops.registry import tracking
+from finreason.ops.rendering import write_page
 
 FORMAT_VERSION = 1
 
@@ -52,7 +52,9 @@ def publish(found: Assessment, to_label: list[LoggedAnswer]) -> dict[str, Any]:
     snapshot = found.comparison.snapshot
     with replacing(folder) as out:
         write_json(out / "summary.json", summary)
-        write_text(out / "report.html", _page(found, to_label, now))
+        write_page(
+            out / "report.html", "drift.html", found=found, to_label=to_label, now=now, columns=COLUMNS
+        )
         if to_label:
             write_sheet(out / "to_label.csv", ((logged, None) for logged in to_label))
         if snapshot:
@@ -65,15 +67,6 @@ def publish(found: Assessment, to_label: list[LoggedAnswer]) -> dict[str, Any]:
     metrics |= {f"p_value.{item.column}": item.p_value for item in found.comparison.findings}
     tracking.log_monitoring(found.model, folder, metrics)
     return summary
-
-
-def _page(found: Assessment, to_label: list[LoggedAnswer], now: datetime) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("finreason.ops.monitoring", "."), autoescape=True
-    )
-    return environment.get_template("report.html").render(
-        found=found, to_label=to_label, now=now, columns=COLUMNS
-    )
 
 
 def workspace_folder() -> Path:

@@ -1,7 +1,5 @@
 """What the stages that train APOLLO share: their settings, their data and their tracking."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -57,16 +55,7 @@ def job(stage: str, params: dict[str, Any], settings: Any, uses: Sequence[str] =
     out = project.MODELS / stage
     with tracking.tracked(stage, inputs, asdict(settings), tags) as run:
         train, holdout = prepared(*data)
-        checkpoints = project.CHECKPOINTS / params["profile"] / stage
-        checkpoints.mkdir(parents=True, exist_ok=True)
-        yield Job(train, holdout, out, checkpoints, run.listen)
+        yield Job(train, holdout, out, project.CHECKPOINTS / params["profile"] / stage, run.listen)
         run.tag(f"made_{stage}", sha256(out))
-    _write_curve(project.CURVES / f"{stage}.csv", run.curve)
-
-
-def _write_curve(path: Path, curve: dict[int, dict[str, float]]) -> None:
-    text = io.StringIO()
-    rows = csv.writer(text, lineterminator="\n")
-    rows.writerow(["step", "loss"])
-    rows.writerows([step, point["loss"]] for step, point in sorted(curve.items()) if "loss" in point)
-    write_text(path, text.getvalue())
+    losses = (f"{step},{point['loss']}\n" for step, point in sorted(run.curve.items()) if "loss" in point)
+    write_text(project.CURVES / f"{stage}.csv", "".join(["step,loss\n", *losses]))

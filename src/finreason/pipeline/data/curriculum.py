@@ -1,6 +1,5 @@
 """Give every record its stage, hold out a share of train's pages, and reproduce the study's splits."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from finreason.datasets.profile_report import render_profile
 from finreason.datasets.records import Record, load_records, page_share, save_records
 from finreason.datasets.study import StudySettings, draw_splits
 from finreason.errors import CheckFailed
-from finreason.files import read_json, replacing, write_json, write_text
+from finreason.files import read_json, replacing, write_json, write_lines, write_text
 from finreason.ops.project import PREPARED, VALIDATED
 
 
@@ -42,7 +41,7 @@ def run(params: dict[str, Any]) -> None:
             save_records(out / f"{name}.jsonl", records)
     with replacing(Path("data/curriculum")) as out:
         for name, ids in drawn.items():
-            write_text(out / f"{name}.jsonl", "".join(json.dumps({"id": key}) + "\n" for key in ids))
+            write_lines(out / f"{name}.jsonl", ({"id": key} for key in ids))
     with replacing(Path("reports/curriculum")) as out:
         counts = {name: Counter(record.stage for record in records) for name, records in staged.items()}
         write_json(out / "sanity.json", {"format_version": 1, "sample": sample, "prepared": counts, **sanity})

@@ -129,7 +129,6 @@ def train_consistency(
 ) -> None:
     """With `loop.epochs: 0` the supervised generator is passed on as it is."""
     if not settings.loop.epochs:
-        checkpoints.mkdir(parents=True, exist_ok=True)
         return copy_folder(generator, out)
     job = Job("consistency", _train, load_design(generator), settings, train, holdout, (retriever, generator))
     train_members(job, out, checkpoints, listener)
