@@ -1,10 +1,26 @@
 # Written by `./run define` from the table in src/finreason/ops/stages.py. Edit that, not this.
+vars:
+- data/choice.yaml
 stages:
+  watch:
+    foreach: ${watch}
+    do:
+      cmd: ./run stage watch
+      always_changed: true
+      outs:
+      - data/choice.yaml:
+          cache: false
+          persist: true
   plan:
     cmd: ./run stage plan
     deps:
     - params.yaml
+    - data/choice.yaml
     - src/finreason/ops/stages.py
+    - src/finreason/models/bundle.py
+    - src/finreason/ops/registry/__init__.py
+    - src/finreason/ops/registry/relocation.py
+    - src/finreason/ops/runs/outside.py
     - src/finreason/pipeline/arith/plan.py
     - src/finreason/pipeline/data/plan.py
     outs:
@@ -12,7 +28,7 @@ stages:
   fetch:
     cmd: ./run stage fetch
     deps:
-    - data/choice
+    - data/plan/data.json
     - data/plan/fetch.json
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
@@ -44,16 +60,13 @@ stages:
     - data/plan/validate.json
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
-    - src/finreason/datasets/fetch.py
-    - src/finreason/datasets/filings/pins.py
-    - src/finreason/datasets/filings/pins.tsv
-    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/fixes.py
     - src/finreason/datasets/labels.py
     - src/finreason/datasets/profile.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/stated.py
-    - src/finreason/documents
+    - src/finreason/documents/numerals.py
+    - src/finreason/documents/page.py
     - src/finreason/numeric.py
     - src/finreason/ops/validation/checks.py
     - src/finreason/ops/validation/data_docs.py
@@ -101,11 +114,10 @@ stages:
     - src/finreason/program/syntax.py
     - src/finreason/readers/__init__.py
     - src/finreason/readers/blocks.py
-    - src/finreason/readers/css.py
     - src/finreason/readers/delimited.py
     - src/finreason/readers/edgar.py
     - src/finreason/readers/excerpts.py
-    - src/finreason/readers/html.py
+    - src/finreason/readers/html
     - src/finreason/readers/layout.py
     - src/finreason/readers/limits.py
     - src/finreason/readers/markdown.py
@@ -116,7 +128,7 @@ stages:
     - src/finreason/readers/text.py
     - src/finreason/readers/wording.py
     - src/finreason/readers/xbrl.py
-    - src/finreason/readers/xlsx.py
+    - src/finreason/readers/xlsx
     outs:
     - data/filings
     - reports/filings
@@ -394,11 +406,16 @@ stages:
     - src/finreason/pipeline/apollo/register.py
     outs:
     - reports/registration.json:
-        cache: false
+        persist: true
   arith_plan:
     cmd: ./run stage arith_plan
     deps:
     - params.yaml
+    - data/choice.yaml
+    - src/finreason/models/bundle.py
+    - src/finreason/ops/registry/__init__.py
+    - src/finreason/ops/registry/relocation.py
+    - src/finreason/ops/runs/outside.py
     - src/finreason/pipeline/arith/plan.py
     outs:
     - data/arith/plan
@@ -594,7 +611,7 @@ stages:
     - src/finreason/pipeline/arith/register.py
     outs:
     - reports/arith/registration:
-        cache: false
+        persist: true
 metrics:
 - reports/validation.json
 - reports/filings.json

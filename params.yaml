@@ -1,4 +1,5 @@
 # The pipeline's settings. docs/pipeline.md explains them; a setting that is left out has its default.
+# Use no YAML anchors here: `dvc exp run -S` can lose a change to a section that profiles share.
 format_version: 1
 
 profile: cpu
@@ -8,7 +9,7 @@ profiles:
   # A generated sample and a tiny model: shows that everything works, with no network.
   smoke:
     fetch: {source: sample, sample_pages: 100}
-    validate: &validate {max_quarantined: 0.05, gate_share: 0.3}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.15}
     retriever:
       encoder: {width: 32, layers: 1, convolutions: 0}
@@ -32,39 +33,39 @@ profiles:
 
   # FinQA and ConvFinQA on a laptop.
   cpu:
-    fetch: &fetch {source: auto}
-    validate: *validate
-    curriculum: &curriculum {seed: 42, holdout_share: 0.05}
+    fetch: {source: auto}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
-      encoder: &small {width: 64, layers: 1, convolutions: 0}
-      loop: &retrieving {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      encoder: {width: 64, layers: 1, convolutions: 0}
+      loop: {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
       synthetic: 1500
       members: 1
     generator:
-      encoder: &compact {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
+      encoder: {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
       reading: {sentences: 5, rows: 20}
-      loop: &writing {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
+      loop: {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
       synthetic: 4000
       retold: 1500
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
       members: 2
       seed: 0
-    consistency: &no_consistency # off, as it does not help here: set epochs to 1 to try it
+    consistency: # off, as it does not help here: set epochs to 1 to try it
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
-    bundle: &bundle {beam: 8, coverage: 0.8}
-    arithmodel: &arithmodel
+    bundle: {beam: 8, coverage: 0.8}
+    arithmodel:
       adapters:
         language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora} # or llama_adapter
 
   # Minutes, for new labels of your own: the champion goes on learning, with some of the benchmarks mixed in.
   update:
-    fetch: *fetch
-    validate: *validate
-    curriculum: *curriculum
+    fetch: {source: auto}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.05}
     retriever: {start: champion, loop: {epochs: 0}}
     generator:
       start: champion
@@ -75,53 +76,79 @@ profiles:
       reasked: 800
       synthetic: 700
     consistency: {loop: {epochs: 0, keep: best}}
-    bundle: {<<: *bundle, reranker: {start: champion}, folds: 4}
-    arithmodel: *arithmodel
+    bundle: {beam: 8, coverage: 0.8, reranker: {start: champion}, folds: 4}
+    arithmodel:
+      adapters: {language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora}}
+
+  # Your labels in data/incoming and nothing else. The model starts from nothing, so it needs many.
+  own:
+    fetch: {source: none}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.15}
+    retriever: {synthetic: 1500}
+    generator:
+      encoder: {width: 64, layers: 2, word_width: 32}
+      loop: {epochs: 8, batch_size: 32, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
+      synthetic: 2000
+    consistency: {loop: {epochs: 0, keep: best}}
+    bundle: {beam: 8, coverage: 0.8}
 
   # The most that a laptop can do.
   best:
-    fetch: *fetch
-    validate: *validate
-    curriculum: *curriculum
+    fetch: {source: auto}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
       encoder: {width: 96, layers: 2, convolutions: 1, word_width: 32, dropout: 0.15, word_dropout: 0.15}
-      loop: *retrieving
+      loop: {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       synthetic: 1500
       members: 2
     generator:
-      encoder: *compact
-      loop: *writing
+      encoder: {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
+      loop: {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
       synthetic: 4000
       retold: 1500
       members: 6
-    consistency: *no_consistency
-    bundle: {<<: *bundle, reranker: {members: 4}}
-    arithmodel: *arithmodel
+    consistency:
+      loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+      records: 1000
+      synthetic: 300
+    bundle: {beam: 8, coverage: 0.8, reranker: {members: 4}}
+    arithmodel:
+      adapters: {language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora}}
 
   # A short run on the real data, to compare settings with. The ablation table is made from it.
   quick:
-    fetch: *fetch
-    validate: *validate
-    curriculum: *curriculum
-    retriever: {encoder: *small, loop: {<<: *retrieving, epochs: 1}, synthetic: 0}
+    fetch: {source: auto}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.05}
+    retriever:
+      encoder: {width: 64, layers: 1, convolutions: 0}
+      loop: {epochs: 1, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      synthetic: 0
     generator:
       encoder: {width: 64, layers: 2, word_width: 32}
-      loop: {<<: *writing, epochs: 2, batch_size: 32}
+      loop: {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
       synthetic: 1500
       retold: 700
       members: 1
-    consistency: *no_consistency
-    bundle: *bundle
-    arithmodel: *arithmodel
+    consistency:
+      loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
+      records: 1000
+      synthetic: 300
+    bundle: {beam: 8, coverage: 0.8}
+    arithmodel:
+      adapters: {language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: lora}}
 
   # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.
+  # In this profile a loop's `device` is cuda unless it says otherwise.
   gpu:
-    fetch: *fetch
-    validate: *validate
-    curriculum: *curriculum
+    fetch: {source: auto}
+    validate: {max_quarantined: 0.05, gate_share: 0.3}
+    curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
       encoder: {pretrained: FacebookAI/roberta-large, max_length: 512}
-      loop: &paper
+      loop:
         epochs: 50
         batch_size: 8
         accumulation: 2
@@ -137,15 +164,35 @@ profiles:
     generator:
       encoder: {pretrained: FacebookAI/roberta-large, max_length: 512, width: 256, word_width: 256}
       reading: {facts: 3}
-      loop: {<<: *paper, learning_rate: 3.0e-4, pretrained_learning_rate: 1.0e-5}
+      loop:
+        epochs: 50
+        batch_size: 8
+        accumulation: 2
+        learning_rate: 3.0e-4
+        pretrained_learning_rate: 1.0e-5
+        weight_decay: 0.01
+        keep: best
+        mixed_precision: true
+        processes: 1
+        checkpoint_seconds: 900
       augmentations: [switch, add_subtract, multiply_divide, identity]
       synthetic: 2000
       members: 1
     consistency:
-      loop: {<<: *paper, epochs: 3, learning_rate: 1.0e-5, pretrained_learning_rate: 1.0e-6}
+      loop:
+        epochs: 3
+        batch_size: 8
+        accumulation: 2
+        learning_rate: 1.0e-5
+        pretrained_learning_rate: 1.0e-6
+        weight_decay: 0.01
+        keep: best
+        mixed_precision: true
+        processes: 1
+        checkpoint_seconds: 900
       samples: 1
       supervised_weight: 0.0
-    bundle: *bundle
+    bundle: {beam: 8, coverage: 0.8}
     arithmodel:
       data: {simple: 8000, precedence: 16000, joint: 24000, mixed: 1900}
       adapters:

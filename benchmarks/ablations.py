@@ -164,7 +164,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("reports/ablations.md"))
     args = parser.parse_args()
     params = project.read_params(project.PARAMS)
-    name = args.profile or params["profile"]
+    name = args.profile or project.read_profile(project.PARAMS)["profile"]
     if name not in params["profiles"]:
         parser.error(f"{project.PARAMS} has no profile {name}")
     kinds = {"retriever": RetrieverSettings, "generator": GeneratorSettings}

@@ -4,30 +4,29 @@ from datetime import UTC, datetime
 from typing import Any
 
 from airflow.sdk import dag, task
-from finreason_wiring import DAG_SETTINGS, REGISTERED, all_but_last, final_if_refused, on_the_clock
+from finreason_wiring import (
+    DAG_SETTINGS,
+    on_the_clock,
+    run_params,
+    train_and_register,
+)
 
 
 @dag(
     schedule=on_the_clock("FINREASON_ARITHMODEL_SCHEDULE", "0 2 * * 0"),
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    params=run_params(),
     doc_md=__doc__,
     **DAG_SETTINGS,
 )
 def finreason_arithmodel() -> None:
     @task
-    def collect() -> str:
+    def collect(params: Any = None) -> str:
         from finreason.ops.runs import scheduled
 
-        return scheduled.collect_for_arithmodel()
+        return scheduled.collect(params["profile"], arithmodel=True)
 
-    @task(outlets=[REGISTERED])
-    def arith_register(snapshot: str, outlet_events: Any = None) -> None:
-        from finreason.ops.runs import scheduled
-
-        with final_if_refused():
-            outlet_events[REGISTERED].extra = {"version": scheduled.register_arithmodel(snapshot)}
-
-    arith_register(all_but_last("arith", collect()))
+    train_and_register("arith", collect())
 
 
 finreason_arithmodel()

@@ -5,7 +5,15 @@ from typing import Any
 
 from airflow.sdk import AssetOrTimeSchedule, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
-from finreason_wiring import CORRECTIONS, DAG_SETTINGS, PREPARED, all_but_last, final_if_refused, on_the_clock
+from finreason_wiring import (
+    CORRECTIONS,
+    DAG_SETTINGS,
+    PREPARED,
+    all_but_last,
+    on_the_clock,
+    run_params,
+    running_stages,
+)
 
 CLOCK = on_the_clock("FINREASON_DATA_SCHEDULE", "0 * * * *")
 
@@ -13,22 +21,23 @@ CLOCK = on_the_clock("FINREASON_DATA_SCHEDULE", "0 * * * *")
 @dag(
     schedule=AssetOrTimeSchedule(timetable=CLOCK, assets=[CORRECTIONS]),
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    params=run_params(),
     doc_md=__doc__,
     **DAG_SETTINGS,
 )
 def finreason_data() -> None:
     @task
-    def collect() -> str:
+    def collect(params: Any = None) -> str:
         from finreason.ops.runs import scheduled
 
-        return scheduled.collect()
+        return scheduled.collect(params["profile"])
 
     @task(outlets=[PREPARED], multiple_outputs=False)
-    def curriculum(snapshot: str, outlet_events: Any = None) -> None:
+    def curriculum(snapshot: str, outlet_events: Any = None, params: Any = None) -> None:
         from finreason.ops.runs import scheduled
 
-        with final_if_refused():
-            prepared = scheduled.prepare(snapshot)
+        with running_stages():
+            prepared = scheduled.prepare(snapshot, params["force"])
         if not prepared.pop("new"):
             raise AirflowSkipException("The data and the training settings are unchanged: nothing to train.")
         outlet_events[PREPARED].extra = prepared

@@ -16,10 +16,11 @@ from finreason_wiring import CORRECTIONS, DAG_SETTINGS, DRIFT, on_the_clock
 )
 def finreason_monitor() -> None:
     @task(multiple_outputs=False)
-    def monitor(run_id: Any = None) -> dict[str, Any]:
+    def monitor(dag_run: Any = None) -> dict[str, Any]:
         from finreason.ops.runs import scheduled
 
-        return scheduled.monitor(run_id)
+        until = dag_run.data_interval_end or dag_run.run_after  # a run by hand may have no interval
+        return scheduled.monitor(dag_run.run_id, until, dag_run.run_type == "backfill")
 
     @task
     def emit(asset: str, flag: str, outcome: dict[str, Any], outlet_events: Any = None) -> None:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.providers.standard.operators.hitl import ApprovalOperator
-from airflow.sdk import dag, task
+from airflow.sdk import Param, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 from finreason_wiring import DAG_SETTINGS, REGISTERED, extras
 
@@ -12,7 +12,7 @@ from finreason_wiring import DAG_SETTINGS, REGISTERED, extras
 @dag(
     schedule=[REGISTERED],
     is_paused_upon_creation=False,
-    params={"version": ""},
+    params={"version": Param("", type=["null", "string", "integer"], description="A version or an alias.")},
     doc_md=__doc__,
     **DAG_SETTINGS,
 )

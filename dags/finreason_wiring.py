@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import Asset, CronTriggerTimetable, task
+from airflow.sdk import Asset, BaseOperatorLink, CronTriggerTimetable, Param, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from finreason.ops import stages
@@ -49,11 +49,23 @@ def on_the_clock(variable: str, default: str) -> CronTriggerTimetable:
     return CronTriggerTimetable(os.environ.get(variable) or default, timezone="UTC", run_immediately=True)
 
 
+def run_params() -> dict[str, Param]:
+    return {
+        "profile": Param(
+            None, type=["null", "string"], description="A profile of params.yaml. Empty: the project's own."
+        ),
+        "force": Param(
+            False, type="boolean", description="Run the stages even if their inputs are unchanged."
+        ),
+    }
+
+
 @contextmanager
-def final_if_refused() -> Iterator[None]:
-    """Data that failed a check would only fail it again, so that is not retried."""
+def running_stages() -> Iterator[None]:
+    """Tell the stages which run this is. A failed check would only fail again, so it is not retried."""
     from finreason.errors import CheckFailed
 
+    os.environ["FINREASON_AIRFLOW_RUN_URL"] = get_current_context()["ti"].log_url.rpartition("/tasks/")[0]
     try:
         yield
     except CheckFailed as error:
@@ -61,19 +73,42 @@ def final_if_refused() -> Iterator[None]:
 
 
 @task
-def stage(name: str, snapshot: str) -> str:
+def stage(name: str, snapshot: str, params: Any = None) -> str:
     """One stage of dvc.yaml, from a snapshot's id to the next one's."""
-    from finreason.ops.runs.workspace import run_stage
+    from finreason.ops.runs.set_aside import run_stage
 
-    with final_if_refused():
-        return run_stage(name, snapshot)
+    with running_stages():
+        return run_stage(name, snapshot, params["force"])
 
 
 def all_but_last(part: stages.Part, snapshot: Any) -> Any:
-    """A task for each of a part's stages, one after another. The DAG itself runs the last."""
+    """A task for each of a part's stages, one after another. The last differs: it tells other DAGs."""
     for name in stages.names(part)[:-1]:
         snapshot = stage.override(task_id=name, **(ON_GPU if stages.STAGES[name].gpu else {}))(name, snapshot)
     return snapshot
+
+
+class VersionLink(BaseOperatorLink):
+    name = "Version in MLflow"
+
+    def get_link(self, operator: Any, *, ti_key: Any) -> str:
+        return ti_key.xcom_pull(key="page", task_ids=ti_key.task_id) or ""
+
+
+@task(outlets=[REGISTERED])
+def register(name: str, snapshot: str, outlet_events: Any = None, ti: Any = None) -> None:
+    from finreason.ops.runs import scheduled
+
+    with running_stages():
+        version, page = scheduled.register(name, snapshot)
+    ti.xcom_push("page", page)
+    outlet_events[REGISTERED].extra = {"version": version}
+
+
+def train_and_register(part: stages.Part, snapshot: Any) -> None:
+    name = stages.names(part)[-1]
+    registering = register.override(task_id=name)(name, all_but_last(part, snapshot))
+    registering.operator.operator_extra_links = (VersionLink(),)
 
 
 def extras(events: Any, asset: Asset) -> list[dict[str, Any]]:

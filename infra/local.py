@@ -139,6 +139,7 @@ def _serve(processes: Processes, folder: Path, port: int, mlflow_port: int) -> N
     print(f"Starting; the logs are in {processes.logs}", flush=True)
     if own_mlflow:
         _require_free(mlflow_port, "--mlflow-port")
+        settings.setdefault("FINREASON_MLFLOW_URL", f"http://127.0.0.1:{mlflow_port}")
         with registry.connect():  # creates the registry, so that the server and a task do not race to
             store = ["--backend-store-uri", registry.tracking_uri(), "--no-serve-artifacts"]
         store += ["--default-artifact-root", (home() / "artifacts").as_uri()]

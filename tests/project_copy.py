@@ -19,10 +19,11 @@ GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "
 
 def copy_project(folder):
     names = (*snapshots.DEFINITION, "dags", "infra/local.py", "infra/services.py", "examples", ".gitignore")
-    ignores = [f"{name}/.gitignore" for name in (".dvc", *snapshots.INPUTS)]
-    for path in snapshots.files(ROOT, (*names, *ignores)):
+    for path in snapshots.files(ROOT, (*names, ".dvc/.gitignore")):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, folder / path)
+    project.choose(folder)  # the defaults, whatever this checkout has run
+    shutil.copy(ROOT / "tests/pipeline/no_labels.dvc", folder / "data/incoming.dvc")
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):
         subprocess.run([*GIT, *words], cwd=folder, check=True)
     return folder

@@ -43,7 +43,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_lines(path: Path, version: int, make: Callable[..., T], what: str) -> list[T]:
-    """JSON Lines of this format version or an earlier one. `make` takes a line's other fields and gives `what`."""
+    """JSON Lines of this format version or an earlier one. `make` turns a line's fields into `what`."""
     made = []
     for number, line in enumerate(read_bytes(path).splitlines(), 1):
         fields = parse_json(line, path, number)
@@ -69,14 +69,14 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from error
     finally:
-        _remove(draft)
+        remove(draft)
 
 
-def _remove(draft: Path) -> None:
-    if draft.is_dir():
-        shutil.rmtree(draft, ignore_errors=True)
-    elif draft.exists():
-        draft.unlink()
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    elif path.exists():
+        path.unlink()
 
 
 def clear_drafts(path: Path) -> None:
@@ -85,7 +85,7 @@ def clear_drafts(path: Path) -> None:
         try:
             os.kill(int(draft.stem.rpartition("-")[2]), 0)
         except ProcessLookupError:
-            _remove(draft)
+            remove(draft)
         except (PermissionError, ValueError):
             continue
 

@@ -21,7 +21,7 @@ def test_every_secret_is_required_and_generated_anew():
 
 def test_every_variable_that_a_dag_reads_is_passed_on():
     code = "".join(path.read_text() for path in (ROOT / "dags").glob("*.py"))
-    read = set(re.findall(r"FINREASON_\w+", code))
+    read = set(re.findall(r"FINREASON_\w+", code)) - {"FINREASON_AIRFLOW_RUN_URL"}  # which they set
     assert read and read <= set(re.findall(r"(?m)^  (\w+): \$\{\1:-\}", COMPOSE.read_text()))
 
 

@@ -16,6 +16,7 @@ bag = DagBag(sys.argv[1])
 dags = {
     name: {
         "max_active_runs": dag.max_active_runs,
+        "params": {key: dag.params.get_param(key).schema.get("type") for key in dag.params},
         "tasks": [
             {
                 "id": task.task_id, "queue": task.queue, "pool": task.pool, "retries": task.retries,
@@ -61,6 +62,14 @@ def test_the_tasks_are_the_stages_of_the_pipeline(parsed):
     assert tuple(task["id"] for task in parsed["dags"]["finreason_arithmodel"]["tasks"][1:]) == stages.names(
         "arith"
     )
+
+
+def test_a_run_by_hand_takes_a_typed_profile_and_force(parsed):
+    for name in ("data", "train", "arithmodel"):
+        assert parsed["dags"][f"finreason_{name}"]["params"] == {
+            "profile": ["null", "string"],
+            "force": "boolean",
+        }
 
 
 def test_training_goes_to_the_gpu_queue_and_pool(parsed):

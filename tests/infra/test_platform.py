@@ -10,6 +10,7 @@ import os
 import time
 from contextlib import ExitStack
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 import local
 import psutil
@@ -21,6 +22,7 @@ from project_copy import copy_project, eventually, free_port, isolated, set_para
 from finreason.answering.answerer import Answerer
 from finreason.datasets.sample import sample_entries, sample_records
 from finreason.evaluation import evaluate
+from finreason.models.bundle import read_manifest
 from finreason.models.design import EncoderSettings
 from finreason.ops import project, registry
 from finreason.ops.promotion import moves
@@ -111,32 +113,19 @@ def register_untrained(folder, seed):
     return register(bundle, Evidence(train, dev, evaluate(Answerer.load(bundle), dev)))
 
 
-def test_bad_data_stops_at_validation_with_its_reason(site, tmp_path):
+def test_a_bad_file_is_set_aside_and_the_rest_is_trained_and_promoted_untouched(site, tmp_path):
     assert moves.promote_unopposed(register_untrained(tmp_path, seed=0)).passed
-    entries = sample_entries("acme", 20)[0]
+    entries = sample_entries("careless", 20)[0]
     for entry in entries[::2]:
         entry["qa"]["exe_ans"] = 123456.0
-    drop(site, "acme.json", entries)
-    site.platform.turn_on(DATA)  # its schedule starts the run
-
-    run = site.platform.next_run(DATA)
-    states = site.platform.finished(run, "failed")
-    assert (states["validate"], states["curriculum"]) == ("failed", "upstream_failed")
-    assert site.platform.tasks(run)["validate"]["try_number"] == 1
-    text = message(site, "failure")["text"]
-    assert "finreason_data.validate failed" in text and "acme.json" in text and "quarantine" in text
-    with remote.opened(text.rpartition("kept in ")[2].rstrip(")")) as (fs, kept):
-        assert b"123456" in fs.cat_file(f"{kept}/reports/validation/quarantine.jsonl")
-    assert site.platform.runs(TRAIN) == [] and registry.champion_version() == "1"
-
-
-def test_new_data_is_trained_registered_and_promoted_untouched(site):
+    drop(site, "careless.json", entries)
     drop(site, "acme.json", sample_entries("acme", 20)[0])
     if site.cluster:  # long enough to be killed in
         set_params(site.folder, {"profiles.smoke.generator.loop.epochs": 30})
-    for _ in range(2):  # at once: the second waits, and then finds nothing new
-        site.platform.trigger(DATA)
-    first, second = site.platform.next_run(DATA), site.platform.next_run(DATA)
+    site.platform.turn_on(DATA)  # its schedule starts the run
+    first = site.platform.next_run(DATA)
+    site.platform.trigger(DATA)  # at once: it waits, and then finds nothing new
+    second = site.platform.next_run(DATA)
     site.platform.finished(first)
     training = site.platform.next_run(TRAIN)
     if site.cluster:
@@ -157,6 +146,20 @@ def test_new_data_is_trained_registered_and_promoted_untouched(site):
     assert "didn't change" in site.platform.log(second, "validate")
     assert len(site.platform.runs(TRAIN)) == 1
     assert not (site.folder / "dvc.lock").exists()  # the project's own folder is left to `dvc repro`
+
+    (alert,) = (m for m in site.messages if m["event"] == "set_aside")  # once, though both runs met the file
+    assert (
+        alert["file"] == "data/incoming/careless.json" and "accuracy.careless" not in registry.get("2").tags
+    )
+    with remote.opened(alert["text"].rpartition("kept in ")[2].rstrip(")")) as (fs, kept):
+        assert b"123456" in fs.cat_file(f"{kept}/reports/validation/quarantine.jsonl")
+
+    page = f"http://127.0.0.1:{site.platform.port}/{training.replace('dagRuns', 'runs')}"
+    assert unquote(registry.get("2").tags["airflow_run"]) == page
+    if not site.cluster:
+        links = site.platform.api("GET", f"{training}/taskInstances/register/links")["extra_links"]
+        page = f"http://127.0.0.1:{site.platform.mlflow_port}/#/models/finreason/versions/2"
+        assert links == {"Version in MLflow": page}
 
 
 def test_a_worse_model_stops_at_the_gate_with_its_reason(site, tmp_path):
@@ -229,6 +232,9 @@ def test_drift_and_corrections_lead_to_a_new_champion_that_is_served(site):
         assert sum(answer["program"] == program for answer, program in served) < 0.3 * len(served)
 
         platform.turn_on(MONITOR)
+        states = platform.finished(platform.next_run(MONITOR))  # its interval ended before the traffic
+        assert (states["alarm"], states["retrain"]) == ("skipped", "skipped")
+        platform.trigger(MONITOR)
         states = platform.finished(platform.next_run(MONITOR))
         assert (states["alarm"], states["retrain"]) == ("success", "skipped")
         assert "no new labels" in message(site, "drift")["text"]
@@ -261,6 +267,26 @@ def test_arithmodel_is_trained_and_promoted_by_its_own_dag_and_only_once(site):
     platform.finished(second := platform.next_run(ARITHMODEL))
     assert "didn't change" in platform.log(second, "arith_adapters")
     assert len(registry.versions(registry.ARITHMODEL)) == 1
+
+
+@LONG
+def test_training_by_hand_uses_the_present_code_and_settings_and_reuses_the_rest(site):
+    platform, before = site.platform, registry.versions()[-1]
+    stage = site.folder / "src/finreason/pipeline/apollo/consistency.py"
+    stage.write_text(f"{stage.read_text()}\nprint('The code is the new code.')\n")
+    set_params(site.folder, {"profiles.smoke.bundle.beam": 3, "profiles.smoke.bundle.folds": 0})
+    platform.trigger(TRAIN)
+    assert set(platform.finished(run := platform.next_run(TRAIN)).values()) == {"success"}
+    for reused in ("retriever", "generator"):
+        assert f"Stage '{reused}' didn't change" in platform.log(run, reused)
+    assert "The code is the new code." in platform.log(run, "consistency")
+    version = registry.versions()[-1]
+    assert version.number != before.number and version.tags["commit"].endswith("-dirty")
+    assert read_manifest(registry.bundle_folder(version))["beam"] == 3
+
+    platform.trigger(DATA, force=True)
+    platform.finished(run := platform.next_run(DATA))
+    assert "Running stage 'fetch'" in platform.log(run, "fetch")
 
 
 def test_it_listens_on_loopback_behind_passwords_and_stops_cleanly(site):

@@ -12,7 +12,7 @@ from project_copy import ROOT
 
 from finreason.config import build
 from finreason.errors import InputError
-from finreason.files import read_json
+from finreason.files import read_json, write_json
 from finreason.ops import project, stages
 from finreason.ops.monitoring.settings import MonitorSettings
 from finreason.ops.promotion.gate import GateSettings
@@ -30,7 +30,7 @@ def test_dvc_yaml_is_what_the_table_and_the_imports_give():
 
 
 def test_each_stage_reads_only_the_project_and_what_earlier_stages_write():
-    there = ["params.yaml", "src", "expectations", "data/choice", "data/incoming"]
+    there = ["params.yaml", "src", "expectations", "data/choice.yaml", "data/incoming"]
     for stage in stages.TABLE:
         for path in stage.reads.split():
             assert any(Path(path).is_relative_to(other) for other in there), (stage.name, path)
@@ -45,17 +45,30 @@ def test_a_stage_depends_on_code_at_any_remove_and_on_the_files_that_it_names():
 
 def test_a_section_that_is_left_out_has_its_defaults_and_a_file_for_dvc(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    plan.run({"profile": "bare", "generator": {"seed": 3}})
-    wanted = {dep for stage in STAGES.values() for dep in stage["deps"] if dep.startswith("data/plan/")}
-    assert {path.as_posix() for path in project.PLAN.iterdir()} == wanted
-    assert [read_json(project.PLAN / f"{name}.json") for name in ("generator", "bundle")] == [{"seed": 3}, {}]
+    write_json(
+        project.PARAMS, {"format_version": 1, "profile": "a", "profiles": {"a": {"generator": {"seed": 3}}}}
+    )
+    plan.run(project.read_profile(project.PARAMS))
+    wanted = {
+        dep for stage in STAGES.values() for dep in stage.get("deps", ()) if dep.startswith("data/plan/")
+    }
+    assert {path.as_posix() for path in project.PLAN.iterdir()} >= wanted
+    assert [read_json(project.PLAN / f"{name}.json")["settings"] for name in ("generator", "bundle")] == [
+        {"seed": 3},
+        {},
+    ]
 
 
-@pytest.mark.parametrize("name", ["smoke", "cpu", "update", "best", "quick", "gpu"])
+@pytest.mark.parametrize("name", ["smoke", "cpu", "update", "own", "best", "quick", "gpu"])
 def test_every_profile_is_valid(name):
     profile = {**PARAMS["profiles"][name], "profile": name}
     check_profile(profile)
     assert project.uses_sample(profile) == (name == "smoke")
+
+
+def test_no_two_profiles_share_a_section_which_an_experiment_could_not_change():
+    events = yaml.parse((ROOT / project.PARAMS).read_text())
+    assert not [event for event in events if isinstance(event, yaml.AliasEvent)]
 
 
 def test_the_shipped_thresholds_are_the_defaults_outside_a_project():

@@ -1,5 +1,6 @@
 """The real `dvc repro` on the smoke profile. The tests are one story, in order, in one project copy."""
 
+import csv
 import json
 import os
 import re
@@ -10,7 +11,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from project_copy import ROOT, copy_project, eventually, isolated, set_params
+from project_copy import GIT, ROOT, copy_project, eventually, isolated, set_params
 
 from finreason.datasets.fetch import FILES
 from finreason.datasets.sample import sample_entries
@@ -45,6 +46,9 @@ def copy(tmp_path_factory):
         assert done.returncode == status, done.stdout
         return done.stdout
 
+    run("dvc", "remote", "add", "--default", "team", base / "shared remote")
+    run(*GIT, "commit", "-qam", "Share a remote")
+    write_json(folder / project.INCOMING / "acme.json", sample_entries("acme", 10)[0])
     first = run(sys.executable, "-m", "finreason.pipeline.first_run")
     return SimpleNamespace(base=base, folder=folder, environment=environment, run=run, first=first)
 
@@ -73,7 +77,9 @@ def test_with_no_data_and_no_network_it_says_so_runs_smoke_and_answers(copy, cli
     assert logged.params["generator.loop.weight_decay"] == str(LoopSettings.weight_decay)  # a default
     curve = client.get_metric_history(champion.tags["run.generator"], "loss")
     assert len(curve) == int(logged.params["generator.loop.epochs"]) and curve[-1].value < curve[0].value
-    assert copy.run("git", "status", "--porcelain").split() == ["M", "params.yaml", "??", "dvc.lock"]
+    assert copy.run("git", "status", "--porcelain").split() == [
+        *("M", "data/choice.yaml", "M", "data/incoming.dvc", "??", "dvc.lock")
+    ]
 
 
 def test_smoke_trains_and_registers_arithmodel_under_its_own_name(copy, client):
@@ -94,6 +100,34 @@ def test_a_second_repro_does_nothing_and_dvc_shows_metrics_and_plots(copy):
     assert "sample_finqa" in copy.run("dvc", "metrics", "show", "--json")
     copy.run("dvc", "plots", "show")
     assert "coverage" in (copy.folder / "dvc_plots/index.html").read_text()
+
+
+def test_a_colleague_pulls_the_labels_is_up_to_date_and_registers_no_experiment(copy, client):
+    copy.run("git", "add", "dvc.lock")
+    copy.run(*GIT, "commit", "-qam", "Add labels and train")
+    copy.run("dvc", "push")
+    assert "in sync" in copy.run("dvc", "status", "--cloud")
+    clone = copy.base / "colleague"
+    copy.run("git", "clone", "-q", copy.folder, clone)
+    for name, value in (("user.name", "test"), ("user.email", "test@example.invalid")):
+        copy.run("git", "config", name, value, cwd=clone)
+    assert "data/incoming" in copy.run("dvc", "repro", "data/incoming.dvc", cwd=clone, status=255)
+
+    copy.run("dvc", "pull", cwd=clone)
+    assert sha256(clone / project.INCOMING) == sha256(copy.folder / project.INCOMING)
+    assert "Data and pipelines are up to date" in copy.run("dvc", "status", cwd=clone)
+
+    beams = (2, 3) if os.environ.get("FINREASON_TEST_LONG") else (2,)
+    quick = ["-S", "profiles.smoke.bundle.reranker.synthetic=0", "-S", "+profiles.smoke.bundle.synthetic=20"]
+    sweep = f"+profiles.smoke.bundle.beam={','.join(map(str, beams))}"
+    copy.run("dvc", "exp", "run", "--queue", *quick, "-S", sweep, cwd=clone)
+    assert copy.run("dvc", "exp", "run", "--run-all", cwd=clone).count("registers nothing") >= len(beams)
+    rows = csv.DictReader(copy.run("dvc", "exp", "show", "--csv", cwd=clone).splitlines())
+    trials = [row for row in rows if row["profiles.smoke.bundle.beam"]]
+    assert sorted(int(row["profiles.smoke.bundle.beam"]) for row in trials) == list(beams)
+    assert all(0 <= float(row["sample_acme.execution_accuracy"]) <= 1 for row in trials)
+    assert [len(registry.versions(family)) for family in (registry.APOLLO, registry.ARITHMODEL)] == [1, 1]
+    assert copy.run("git", "status", "--porcelain", cwd=clone) == ""
 
 
 def test_a_changed_generator_reruns_only_what_follows_and_resumes_after_a_kill(copy, client):
@@ -133,7 +167,7 @@ def test_real_data_reruns_the_fetch_and_so_does_other_real_data(copy, monkeypatc
         copy.run(sys.executable, "-c", choose, **variables)
         return stages_run(copy.run("dvc", "repro", "fetch", **variables))
 
-    assert [offer(seed) for seed in (1, 2)] == [("plan", "fetch"), ("fetch",)]
+    assert [offer(seed) for seed in (1, 2)] == [("plan", "fetch")] * 2
     assert project.read_profile(copy.folder / project.PARAMS)["profile"] == "cpu"
     assert read_json(copy.folder / project.RAW_MANIFEST)["sample"] is False
 

@@ -1,15 +1,16 @@
 """The project folder: its parameters, and where the pipeline keeps each thing."""
 
 import os
-import re
 import subprocess
 from pathlib import Path
 from typing import Any, TypeVar
 
+import yaml
+
 from finreason.config import build, read_yaml
 from finreason.datasets.fetch import data_choice
 from finreason.errors import InputError
-from finreason.files import read_bytes, write_text
+from finreason.files import write_text
 
 FORMAT_VERSION = 1
 T = TypeVar("T")
@@ -18,7 +19,7 @@ T = TypeVar("T")
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
 INCOMING = Path("data/incoming")
-CHOICE = Path("data/choice/source.txt")
+CHOICE = Path("data/choice.yaml")
 PLAN = Path("data/plan")
 RAW_MANIFEST = Path("data/raw/manifest.json")
 VALIDATED = Path("data/validated")
@@ -42,6 +43,20 @@ ARITH_BUNDLE = MODELS / "arith/bundle"
 ARITH_EVALUATION = Path("reports/arith/evaluation")
 ARITH_RESULTS = ARITH_EVALUATION / "results.jsonl"
 ARITH_REGISTRATION = Path("reports/arith/registration/version.json")
+
+_CODE = ("src", "expectations", "dvc.yaml", "params.yaml")
+_CHOICE_HEADING = (
+    "# What ./run or a DAG chose and found. Commit it with dvc.lock; docs/pipeline.md explains it.\n"
+)
+_NO_CHOICE: dict[str, Any] = {
+    "format": FORMAT_VERSION,  # dvc.yaml reads both files, so no key here may be one of params.yaml's
+    "data": None,
+    "use_profile": None,
+    "instead_of": None,
+    "with_arithmodel": False,
+    "watch": [],
+    "models": None,
+}
 
 QUIET_LIBRARIES = {
     "DO_NOT_TRACK": "1",
@@ -81,10 +96,46 @@ def read_params(path: Path) -> dict[str, Any]:
     return params
 
 
-def read_profile(path: Path) -> dict[str, Any]:
-    """The chosen profile's settings, with its name under `profile`."""
-    params = read_params(path)
-    return {**params["profiles"][params["profile"]], "profile": params["profile"]}
+def read_choice(folder: Path) -> dict[str, Any]:
+    choice = _NO_CHOICE | (read_yaml(folder / CHOICE) if (folder / CHOICE).exists() else {})
+    if choice["format"] != FORMAT_VERSION:
+        raise InputError(f"{folder / CHOICE}: format {choice['format']!r} needs a newer finreason")
+    return choice
+
+
+def choose(folder: Path, **choices: Any) -> None:
+    """Note choices beside params.yaml, which only people write."""
+    write_text(
+        folder / CHOICE, _CHOICE_HEADING + yaml.safe_dump(read_choice(folder) | choices, sort_keys=False)
+    )
+
+
+def choose_profile(folder: Path, name: str) -> None:
+    """It stands in for the `profile` of params.yaml until that line changes."""
+    params = read_params(folder / PARAMS)
+    _profile(params, name, folder / PARAMS)
+    other = name != params["profile"]
+    choose(folder, use_profile=name if other else None, instead_of=params["profile"] if other else None)
+
+
+def read_profile(path: Path, name: str | None = None) -> dict[str, Any]:
+    """A profile's settings, by default the chosen one's, with its name under `profile`."""
+    params, choice = read_params(path), read_choice(path.parent)
+    stand_in = choice["use_profile"] if choice["instead_of"] == params["profile"] else None
+    return _profile(params, name or stand_in or params["profile"], path)
+
+
+def _profile(params: dict[str, Any], name: str, path: Path) -> dict[str, Any]:
+    if name not in params["profiles"]:
+        raise InputError(f"{path} has no profile {name}; the profiles are {', '.join(params['profiles'])}")
+    profile = params["profiles"][name]
+    return {**(_on_cuda(profile) if name == "gpu" else profile), "profile": name}
+
+
+def _on_cuda(settings: dict[str, Any]) -> dict[str, Any]:
+    """The `gpu` profile's loops never fall back on the CPU, also where params.yaml names no device."""
+    inner = {key: _on_cuda(value) for key, value in settings.items() if isinstance(value, dict)}
+    return settings | inner | ({"loop": {"device": "cuda", **inner["loop"]}} if "loop" in inner else {})
 
 
 def settings_of(kind: type[T], section: str, profile: dict[str, Any]) -> T:
@@ -96,28 +147,35 @@ def settings_of(kind: type[T], section: str, profile: dict[str, Any]) -> T:
 
 
 def trains_arithmodel(path: Path) -> bool:
-    switches = [read_params(path).get("arithmodel", False)]
+    switches = [read_params(path).get("arithmodel", False), read_choice(path.parent)["with_arithmodel"]]
     switches.append(flatten(read_profile(path)).get("arithmodel.always", False))
     if not all(isinstance(switch, bool) for switch in switches):
         raise InputError(f"{path}: arithmodel, and a profile's arithmodel.always, must be true or false")
     return any(switches)
 
 
-def set_line(path: Path, key: str, value: str) -> None:
-    """Set a top-level key of params.yaml, and keep the rest of the file as it is."""
-    text = read_bytes(path).decode()
-    changed, count = re.subn(rf"(?m)^{key}:[ \t]*[^\s#]+", lambda _: f"{key}: {value}", text)
-    write_text(path, changed if count else f"{text}\n{key}: {value}\n")
-
-
 def uses_sample(profile: dict[str, Any]) -> bool:
     return flatten(profile).get("fetch.source") == "sample"
 
 
+def uses_benchmarks(profile: dict[str, Any]) -> bool:
+    return flatten(profile).get("fetch.source", "auto") == "auto"
+
+
 def note_data_choice(folder: Path) -> None:
     """Write down which data this machine offers. DVC sees files, and not FINREASON_DATA."""
-    wants_sample = uses_sample(read_profile(folder / PARAMS))
-    write_text(folder / CHOICE, "sample\n" if wants_sample else f"{data_choice()}\n")
+    choose(folder, data=data_choice() if uses_benchmarks(read_profile(folder / PARAMS)) else None)
+
+
+def require_labels(folder: Path) -> None:
+    """A clone lacks the labels until they are pulled, and must not train as if there were none."""
+    versioned = folder / INCOMING.with_suffix(".dvc")
+    if (
+        not (folder / INCOMING).is_dir()
+        and versioned.exists()
+        and read_yaml(versioned)["outs"][0].get("nfiles")
+    ):
+        raise InputError(f"{folder / INCOMING} is missing; fetch the project's labels with `dvc pull`")
 
 
 def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -129,7 +187,7 @@ def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def commit(folder: Path) -> str:
-    """The commit of the code, marked `-dirty` if the code has changed since. Workers are told theirs."""
+    """The commit of the code, marked `-dirty` if it or the settings have changed. Workers are told theirs."""
     if known := os.environ.get("FINREASON_COMMIT"):
         return known
     if not (folder / ".git").exists():
@@ -139,7 +197,7 @@ def commit(folder: Path) -> str:
             subprocess.run(
                 ["git", *words], cwd=folder, capture_output=True, text=True, check=True
             ).stdout.strip()
-            for words in (["rev-parse", "HEAD"], ["status", "--porcelain", "src", "expectations", "dvc.yaml"])
+            for words in (["rev-parse", "HEAD"], ["status", "--porcelain", "src", *_CODE])
         )
     except (OSError, subprocess.CalledProcessError):
         return "unknown"

@@ -40,8 +40,8 @@ _SETS = "data/arith/sets"
 
 # fmt: off
 TABLE = (  # in the order in which they run
-    Stage("plan", "data", "params.yaml src/finreason/ops/stages.py", "data/plan"),
-    Stage("fetch", "data", "data/choice", "data/raw", "FetchSettings"),
+    Stage("plan", "data", "params.yaml data/choice.yaml src/finreason/ops/stages.py", "data/plan"),
+    Stage("fetch", "data", "data/plan/data.json", "data/raw", "FetchSettings"),
     Stage("validate", "data", "data/raw data/incoming expectations", "data/validated reports/validation",
           "ValidationSettings", metrics="reports/validation.json"),
     Stage("filings", "data", "data/raw data/incoming expectations", "data/filings reports/filings",
@@ -67,7 +67,7 @@ TABLE = (  # in the order in which they run
           "reports/evaluation/results.jsonl reports/evaluation/folds", "reports/registration.json"),
 
     # Unless params.yaml switches ArthModel on, these only leave a mark in their folders.
-    Stage("arith_plan", "arith", "params.yaml", "data/arith/plan"),
+    Stage("arith_plan", "arith", "params.yaml data/choice.yaml", "data/arith/plan"),
     Stage("arith_data", "arith", "data/arith/plan/data.json", _SETS, "DataSettings"),
     Stage("arith_validate", "arith", f"{_SETS} expectations/arithmetic.json", "reports/arith/validation"),
     Stage("arith_module", "arith", f"data/arith/plan/module.json {_SETS} reports/arith/validation",

@@ -1,6 +1,5 @@
 """What the two registering stages share: keeping the project before, and saying what follows after."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from finreason.errors import CheckFailed
@@ -10,11 +9,12 @@ from finreason.ops.promotion import moves
 from finreason.ops.runs import remote, snapshots
 
 
-def keep_project(data_stages: Sequence[str]) -> str:
-    """Push the data, and return the snapshot from which a version can be reproduced."""
+def keep_project(stage: str) -> str:
+    """Push all that the stage rests on, and return the snapshot from which a version can be reproduced."""
     here = Path.cwd()
+    remote.tell_dvc(here)
     with remote.dvc_project(here) as repo:
-        repo.push(list(data_stages))
+        repo.push([stage], with_deps=True)
     return snapshots.save(here, project.commit(here))
 
 

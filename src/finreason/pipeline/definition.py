@@ -25,8 +25,8 @@ def _code(stage: stages.Stage) -> list[str]:
 def _entry(stage: stages.Stage) -> dict[str, Any]:
     keys = [stage.name] * bool(stage.settings and stage.part != "arith") + stage.also.split()
     deps = [*stage.reads.split(), *(f"{project.PLAN.as_posix()}/{key}.json" for key in keys), *_code(stage)]
-    # DVC's run cache would replay a cached output in place of registering.
-    outs = [{path: {"cache": False}} if stage.registers else path for path in stage.writes.split()]
+    # DVC's run cache leaves persisted outputs alone. It would replay any other in place of registering.
+    outs = [{path: {"persist": True}} if stage.registers else path for path in stage.writes.split()]
     return {"cmd": f"./run stage {stage.name}", "deps": deps, "outs": outs + _apart(stage)}
 
 
@@ -37,8 +37,17 @@ def _apart(stage: stages.Stage) -> list[Any]:
 def text() -> str:
     losses = {f"{project.CURVES.as_posix()}/{name}.csv": "loss" for name in stages.TRAINING}
     slices = {"template": "bar_horizontal", "x": "accuracy", "y": {"reports/evaluation/slices.json": "slice"}}
+    choice = project.CHOICE.as_posix()
+    # It exists only for a profile that needs it, since `dvc status` never calls such a stage up to date.
+    watch = {
+        "cmd": "./run stage watch",
+        "always_changed": True,
+        "outs": [{choice: {"cache": False, "persist": True}}],
+    }
     pipeline = {
-        "stages": {stage.name: _entry(stage) for stage in stages.TABLE},
+        "vars": [choice],
+        "stages": {"watch": {"foreach": "${watch}", "do": watch}}
+        | {stage.name: _entry(stage) for stage in stages.TABLE},
         "metrics": [stage.metrics for stage in stages.TABLE if stage.metrics],
         "plots": [
             {"Training loss": {"x": "step", "y": losses}},

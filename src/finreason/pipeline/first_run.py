@@ -11,7 +11,6 @@ from finreason.datasets.fetch import real_data_available
 from finreason.errors import FinreasonError, InputError
 from finreason.files import read_json
 from finreason.ops import project, registry
-from finreason.ops.registry import lineage
 from finreason.ops.runs import remote
 
 CALCULATION = ("calc", "Revenue went from $1,250 to $1,426. What is the percent change?")
@@ -20,13 +19,14 @@ EXAMPLE = ("ask", "examples/report.json", "what was the percentage change in net
 
 def choose_profile(wanted: str | None) -> None:
     here = Path()
-    params = project.read_params(project.PARAMS)
-    current, profiles = params["profile"], params["profiles"]
-    if wanted is not None and wanted not in profiles:
-        raise InputError(f"{project.PARAMS} has no profile {wanted}; the profiles are {', '.join(profiles)}")
+    current = wanted or project.read_profile(project.PARAMS)["profile"]
     profile = wanted or ("cpu" if current == "smoke" else current)
-    fetched = project.RAW_MANIFEST.exists() and not lineage.is_sample(here)
-    offered = project.uses_sample(profiles.get(profile, {})) or real_data_available()
+    settings = project.read_profile(project.PARAMS, profile)
+    fetched = project.RAW_MANIFEST.exists() and read_json(project.RAW_MANIFEST)["origin"] in (
+        "folder",
+        "download",
+    )
+    offered = not project.uses_benchmarks(settings) or real_data_available()
     if not offered and fetched:
         print(
             "FINREASON_DATA is not set and the download cannot be reached, so the data in data/raw is kept."
@@ -41,30 +41,26 @@ def choose_profile(wanted: str | None) -> None:
             "Running the smoke profile instead, on a generated sample."
         )
         profile = "smoke"
-    if profile != current:
-        project.set_line(project.PARAMS, "profile", profile)
-        print(f"Set `profile: {profile}` in {project.PARAMS}.")
+    project.choose_profile(here, profile)
     if offered or not fetched:
         project.note_data_choice(here)
 
 
-def _configure_dvc() -> None:
-    """Let plain `dvc push` and `dvc pull` find the remote, and DVC work in a download with no git."""
-    from dvc.config import Config
+def _check_devices() -> None:
+    """Before the data is fetched, and not when the first model is about to train."""
+    settings = project.flatten(project.read_profile(project.PARAMS))
+    for device in {str(value) for key, value in settings.items() if key.endswith(".device")}:
+        from finreason.training.loop import LoopSettings
 
-    with Config(".dvc").edit("local") as config:
-        config["core"].setdefault("remote", "finreason")
-        config["remote"]["finreason"] = {"url": remote.address()}
-        if not Path(".git").exists():
-            config["core"]["no_scm"] = True
+        LoopSettings(device=device).pick_device()
 
 
 def _forget_lost_registration() -> None:
-    """DVC cannot see that the registry was removed or changed for another."""
+    """DVC cannot see that the registry was removed or changed for another, or that an experiment ran last."""
     for note in filter(Path.exists, (project.REGISTRATION, project.ARITH_REGISTRATION)):
         registered = read_json(note)
-        version = registry.find(registered["version"])
-        if version is None or version.run_id != registered["run_id"]:
+        version = registered["version"] and registry.find(registered["version"])
+        if not version or version.run_id != registered["run_id"]:
             note.unlink()
 
 
@@ -76,12 +72,14 @@ def main() -> int:
     os.environ.update(project.QUIET_LIBRARIES)
     try:
         choose_profile(args.profile)
-        if args.arithmodel and not project.trains_arithmodel(project.PARAMS):
-            project.set_line(project.PARAMS, "arithmodel", "true")
-            print(f"Set `arithmodel: true` in {project.PARAMS}.")
+        if args.arithmodel:
+            project.choose(Path(), with_arithmodel=True)
+        _check_devices()
+        project.require_labels(Path())
         targets, example = (["arith_register"], CALCULATION) if args.arithmodel else ([], EXAMPLE)
-        _configure_dvc()
+        remote.tell_dvc(Path())
         _forget_lost_registration()
+        project.INCOMING.mkdir(exist_ok=True)
         sys.stdout.flush()
         project.STAGE_ERROR.unlink(missing_ok=True)
         if subprocess.run([sys.executable, "-m", "dvc", "repro", *targets]).returncode:

@@ -57,7 +57,14 @@ class LoopSettings:
         try:
             return torch.empty(0, device=self.device).device
         except (AssertionError, RuntimeError) as error:
-            raise InputError(f"device {self.device} is not available here; use auto or cpu") from error
+            cause = " ".join(str(error).split())
+            if self.device.startswith("cuda") and not torch.version.cuda:
+                cause = (
+                    f"torch {torch.__version__} is built without CUDA; delete .venv and ./run on this machine"
+                )
+            raise InputError(
+                f"device {self.device} is not available here: {cause}. Or set loop.device to cpu"
+            ) from error
 
 
 class Objective(Protocol):

@@ -145,6 +145,16 @@ def test_later_years_are_no_drift_and_another_scale_is(log, capsys):
     assert "operation was not tested: it has no values in this window" in page
 
 
+def test_a_backfill_reads_its_own_window_and_calls_nobody(log, capsys, messages, tmp_path):
+    traffic(log, "reference", 40)
+    monitor(capsys, "--set-reference")
+    logged = traffic(log, "scaled", change=in_thousands)
+    now = datetime.now(UTC)
+    assert run_cycle(tmp_path, "before", now - timedelta(1), backfill=True)["rows"] == 0
+    found = run_cycle(tmp_path, "during", now, backfill=True)
+    assert (found["rows"], found["drift"], found["new_alarm"], messages) == (len(logged), True, False, [])
+
+
 def test_an_alarm_calls_once_and_retraining_waits_for_labels_and_the_cool_down(
     log, capsys, messages, tmp_path
 ):

@@ -1,10 +1,12 @@
 """What workers pass to each other through the remote."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from project_copy import ROOT
+from project_copy import ROOT, isolated
 
 from finreason.config import home
 from finreason.errors import InputError
@@ -87,3 +89,61 @@ def test_a_stage_is_checked_by_its_snapshots_suites_and_not_the_projects_later_o
     with workspace.scratch_folder() as folder:
         workspace.repro(folder, ["show"], snapshots.restore(snapshot, folder))
         assert (folder / "used").read_text() == "then\n"
+
+
+@pytest.mark.parametrize("scheme", ["file://", ""])
+def test_an_interrupted_upload_leaves_the_old_file(source, tmp_path, monkeypatch, scheme):
+    monkeypatch.setenv("FINREASON_REMOTE", f"{scheme}{tmp_path}")
+    (tmp_path / "finreason/pointers").mkdir(parents=True)
+    snapshots.write_pointer("kept", "old")
+
+    def cut_short(read, written):
+        written.write(read.read(1))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shutil, "copyfileobj", cut_short)
+        snapshots.write_pointer("kept", "new")
+    assert snapshots.read_pointer("kept") == "old"
+
+
+def test_a_snapshot_that_was_cut_short_is_written_again(source):
+    write_text(source / project.INCOMING / "acme.json", "one")
+    snapshot = scheduled.collect()
+    for part in Path(remote.address(), "finreason/snapshots").iterdir():
+        part.write_bytes(part.read_bytes()[:10])
+    assert scheduled.collect() == snapshot and incoming(snapshot) == {"acme.json": "one"}
+
+
+def test_the_product_and_dvc_use_one_remote(source, tmp_path, monkeypatch):
+    def dvc(*words):
+        done = subprocess.run(
+            ["dvc", *words], cwd=source, env=isolated(tmp_path), capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    assert remote.address() == str(home() / "remote")
+    remote.tell_dvc(source)
+    assert dvc("config", "remote.finreason.url") == remote.address()
+    monkeypatch.setenv("FINREASON_HOME", str(tmp_path / "moved"))
+    assert remote.address() == str(tmp_path / "moved/remote")
+    dvc("remote", "modify", "finreason", "url", "s3://team/dvc")
+    assert remote.address() == "s3://team/dvc"
+
+
+def test_a_clone_that_has_not_pulled_its_labels_is_not_collected(source):
+    write_text(source / "data/incoming.dvc", "outs: [{path: incoming, nfiles: 3}]")
+    with pytest.raises(InputError, match="dvc pull"):
+        scheduled.collect()
+
+
+def test_a_runs_profile_applies_to_its_snapshot_alone(source):
+    with workspace.scratch_folder() as folder:
+        snapshots.restore(scheduled.collect("quick"), folder)
+        assert [project.read_profile(at / project.PARAMS)["profile"] for at in (folder, source)] == [
+            "quick",
+            "cpu",
+        ]
+    with pytest.raises(InputError, match="has no profile fast; the profiles are smoke"):
+        scheduled.collect("fast")

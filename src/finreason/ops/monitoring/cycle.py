@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +23,21 @@ from finreason.ops.project import INCOMING
 
 
 def monitor(
-    settings: MonitorSettings, model: str | None = None, current: Path | None = None
+    settings: MonitorSettings,
+    model: str | None = None,
+    current: Path | None = None,
+    until: datetime | None = None,
+    alarms: bool = True,
 ) -> dict[str, Any]:
     """Only the champion's log sounds the alarm: a look at a data set or another model calls nobody."""
     log, resolved = PredictionLog(), registry.resolve_model(model)
-    window = _window(log, resolved, current, settings)
+    window = _window(log, resolved, current, settings, until)
     reference = adopted_reference()
     if reference is None and not too_few(window, settings):
         reference = held_out_reference(resolved, settings.max_rows)
     found = assess(window, reference, resolved.version, settings)
     summary = publish(found, [log.get(one.id) for one in found.worth_labelling()])
-    if current is None and model is None:
+    if alarms and current is None and model is None:
         update_alarm(summary, len(_new_labels(labelled_records(log))) if summary["drift"] else 0)
     return summary
 
@@ -46,13 +51,25 @@ def set_reference(settings: MonitorSettings, model: str | None = None, current: 
     return window
 
 
-def run_cycle(project: Path, run_id: str | None = None, **values: Any) -> dict[str, Any]:
+def run_cycle(
+    project: Path,
+    run_id: str | None = None,
+    until: datetime | None = None,
+    backfill: bool = False,
+    **values: Any,
+) -> dict[str, Any]:
     """For a scheduler. Exports every label to the project's data/incoming, and says what should follow.
 
     `values` are the `monitoring` settings. A retry with the same `run_id` is told the same as the first try.
+    The window ends at `until`. A backfill, or a window before the last one, is only reported: it is not news.
     """
     settings = build(MonitorSettings, values, "monitoring")
-    summary = monitor(settings)
+    end = until.timestamp() if until else time.time()
+    is_past = backfill or end < state.read("cycle").get("until", 0)
+    summary = monitor(settings, until=until, alarms=not is_past)
+    found = {name: summary[name] for name in ("drift", "verdict", "rows", "report", "summary")}
+    if is_past:
+        return found | {"new_alarm": False, "new_labels": 0, "retrain": False}
     records = export_labels(PredictionLog(), project / INCOMING / SOURCE)
     alarm = state.read("alarm").get("id")
     with state.changing("cycle") as past:
@@ -64,19 +81,21 @@ def run_cycle(project: Path, run_id: str | None = None, **values: Any) -> dict[s
                 "new_labels": len(new),
                 "retrain": bool(summary["drift"] and new and rested),
             }
-            past |= {"run_id": run_id, "alarm": alarm}
+            past |= {"run_id": run_id, "alarm": alarm, "until": min(end, time.time())}
             if past["decision"]["retrain"]:
                 past |= {"labels": sorted(_label_keys(records)), "retrained_at": time.time()}
-    return {name: summary[name] for name in ("drift", "verdict", "rows", "report", "summary")} | past[
-        "decision"
-    ]
+    return found | past["decision"]
 
 
 def _window(
-    log: PredictionLog, model: registry.ResolvedModel, current: Path | None, settings: MonitorSettings
+    log: PredictionLog,
+    model: registry.ResolvedModel,
+    current: Path | None,
+    settings: MonitorSettings,
+    until: datetime | None = None,
 ) -> Window:
     if current is None:
-        return log_window(log, settings.days, settings.max_rows)
+        return log_window(log, settings.days, settings.max_rows, until)
     return answered(str(current), [current], model, settings.max_rows)
 
 

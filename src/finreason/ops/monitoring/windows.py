@@ -26,10 +26,12 @@ class Window:
     verdicts: Sequence[bool] = ()  # every label or piece of feedback in it
 
 
-def log_window(log: PredictionLog, days: float, max_rows: int) -> Window:
+def log_window(log: PredictionLog, days: float, max_rows: int, until: datetime | None = None) -> Window:
     """A large window is sampled by report, with the newest answers on each, so conversations stay whole."""
-    since = datetime.now(UTC) - timedelta(days=days)
-    inside = (ANSWERS.c.created_at >= since.replace(tzinfo=None), ANSWERS.c.channel != IMPORTED)
+    end = (until or datetime.now(UTC)).astimezone(UTC)
+    since = end - timedelta(days=days)
+    during = ANSWERS.c.created_at.between(since.replace(tzinfo=None), end.replace(tzinfo=None))
+    inside = (during, ANSWERS.c.channel != IMPORTED)
     # A report's id is a hash, so the first ids are as good as a random draw.
     counted = sql.select(ANSWERS.c.report_id, sql.func.count(), sql.func.sum(sql.func.count()).over())
     counted = counted.where(*inside).group_by(ANSWERS.c.report_id).order_by(ANSWERS.c.report_id)
@@ -59,7 +61,8 @@ def log_window(log: PredictionLog, days: float, max_rows: int) -> Window:
         judged = sql.select(ANSWERS.c.id).where(*inside, ANSWERS.c.id.in_(sql.select(FEEDBACK.c.answer_id)))
         verdicts = [feedback[name] for name in connection.scalars(judged) if name in feedback]
     total = int(reports[0][2]) if reports else 0
-    return Window(f"the last {days:g} days of the prediction log", total, observations, verdicts)
+    span = f"the {days:g} days to {end:%Y-%m-%d %H:%M} UTC" if until else f"the last {days:g} days"
+    return Window(f"{span} of the prediction log", total, observations, verdicts)
 
 
 def dataset_window(

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import uuid
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -14,11 +13,35 @@ import fsspec
 from finreason.config import home
 from finreason.errors import InputError
 from finreason.files import replacing
+from finreason.ops import project
+
+_SHIPPED = "~/.finreason/remote"  # as in .dvc/config
 
 
 def address() -> str:
-    given = os.environ.get("FINREASON_REMOTE") or str(home() / "remote")
+    """FINREASON_REMOTE, else a default remote that was given to DVC, else one in FINREASON_HOME."""
+    given = os.environ.get("FINREASON_REMOTE") or _chosen_in_dvc() or str(home() / "remote")
     return given.rstrip("/") if "://" in given else str(Path(given).expanduser().absolute())
+
+
+def _chosen_in_dvc() -> str | None:
+    from dvc.config import Config
+
+    config = Config(str(project.root() / ".dvc"))
+    name = config["core"].get("remote")
+    # Under our own name, config.local holds only what `tell_dvc` wrote.
+    url = (config.read("repo") if name == "finreason" else config).get("remote", {}).get(name, {}).get("url")
+    return None if url in (None, os.path.expanduser(_SHIPPED)) else str(url)
+
+
+def tell_dvc(folder: Path) -> None:
+    """Let plain `dvc push` and `dvc pull` find this remote, and DVC work in a download with no git."""
+    from dvc.config import Config
+
+    with Config(str(folder / ".dvc")).edit("local") as config:
+        config["remote"].setdefault("finreason", {})["url"] = address()
+        if not (folder / ".git").exists():
+            config["core"]["no_scm"] = True
 
 
 @contextmanager
@@ -45,15 +68,23 @@ def exists(name: str) -> bool:
         return bool(fs.exists(f"{base}/finreason/{name}"))
 
 
+def holds(name: str, file: Path) -> bool:
+    """Whether it is there and as long as `file`. An earlier release could leave an upload cut short."""
+    with opened(address()) as (fs, base):
+        return exists(name) and fs.size(f"{base}/finreason/{name}") == file.stat().st_size
+
+
 def put(file: Path, name: str) -> None:
     """Readers see the old file or the new one, never a part."""
     with file.open("rb") as source, opened(address()) as (fs, base):
         target = f"{base}/finreason/{name}"
-        draft = target if "://" in address() else f"{target}.{uuid.uuid4().hex[:8]}.part"
-        with fs.open(draft, "wb") as stream:
-            shutil.copyfileobj(source, stream)
-        if draft != target:
-            os.replace(draft, target)
+        if "://" in address():
+            with fs.open(target, "wb", autocommit=False) as stream:  # or closing would commit a part
+                shutil.copyfileobj(source, stream)
+            stream.commit()
+        else:
+            with replacing(Path(target)) as draft, draft.open("wb") as stream:
+                shutil.copyfileobj(source, stream)
 
 
 def get(name: str, file: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,38 +15,38 @@ from finreason.ops.corrections.export import FILE_NAME, SOURCE
 from finreason.ops.promotion import moves
 from finreason.ops.promotion.verdict import read_settings
 from finreason.ops.registry import lineage
-from finreason.ops.runs import remote, snapshots, workspace
+from finreason.ops.runs import outside, remote, set_aside, snapshots, workspace
 
 _CORRECTIONS = project.INCOMING / SOURCE / FILE_NAME
 
 
-def collect() -> str:
-    """Snapshot the project, with the labelled files from its folder, FINREASON_INCOMING and monitoring."""
+def collect(profile: str | None = None, arithmodel: bool = False) -> str:
+    """Snapshot the project, with the labelled files from its folder, FINREASON_INCOMING and monitoring.
+
+    For ArthModel, which takes no labelled files, it is switched on instead.
+    """
     source = project.root()
     project.read_params(source / project.PARAMS)
     with workspace.scratch_folder() as folder:
-        _copy(source, folder, (*snapshots.DEFINITION, *snapshots.INPUTS))
-        if incoming := os.environ.get("FINREASON_INCOMING"):
-            if "://" not in incoming and not Path(incoming).is_dir():
-                raise InputError(f"FINREASON_INCOMING is {incoming}, which is not a folder")
-            remote.copy_folder(incoming, folder / project.INCOMING)
-        _use_newest_corrections(folder / _CORRECTIONS)
-        project.note_data_choice(folder)
-        if previous := snapshots.read_pointer("prepared"):
-            snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
+        _copy(source, folder, (*snapshots.DEFINITION, project.CHOICE.as_posix()))
+        if profile:
+            project.choose_profile(folder, profile)
+        project.choose(folder, with_arithmodel=arithmodel)
+        if not arithmodel:
+            _gather_labels(source, folder)
+            project.note_data_choice(folder)
+        outside.note(folder)
         return snapshots.save(folder, project.commit(source))
 
 
-def collect_for_arithmodel() -> str:
-    """Snapshot the project with ArthModel switched on."""
-    source = project.root()
-    project.read_params(source / project.PARAMS)
-    with workspace.scratch_folder() as folder:
-        _copy(source, folder, snapshots.DEFINITION)
-        project.set_line(folder / project.PARAMS, "arithmodel", "true")
-        if previous := snapshots.read_pointer("arithmodel"):
-            snapshots.restore(previous, folder, ["lock"])  # so that DVC skips the stages that are current
-        return snapshots.save(folder, project.commit(source))
+def _gather_labels(source: Path, folder: Path) -> None:
+    project.require_labels(source)
+    _copy(source, folder, [project.INCOMING.as_posix()])
+    if incoming := os.environ.get("FINREASON_INCOMING"):
+        if "://" not in incoming and not Path(incoming).is_dir():
+            raise InputError(f"FINREASON_INCOMING is {incoming}, which is not a folder")
+        remote.copy_folder(incoming, folder / project.INCOMING)
+    _use_newest_corrections(folder / _CORRECTIONS)
 
 
 def _copy(source: Path, folder: Path, names: Sequence[str]) -> None:
@@ -63,12 +64,11 @@ def _use_newest_corrections(export: Path) -> None:
         remote.get(FILE_NAME, export)
 
 
-def prepare(snapshot: str) -> dict[str, Any]:
+def prepare(snapshot: str, force: bool = False) -> dict[str, Any]:
     """Run the last data stage, and say whether there is anything to train."""
-    with workspace.stage_done(stages.names("data")[-1], snapshot) as (folder, prepared):
+    with workspace.stage_done(stages.names("data")[-1], snapshot, force) as (folder, prepared):
         workspace.pull(folder, ["filings"])
         recipe = lineage.recipe(folder)
-    snapshots.write_pointer("prepared", prepared)
     new = snapshots.read_pointer("taken-up") != recipe and not _trained(recipe)
     return {"snapshot": prepared, "recipe": recipe, "new": new}
 
@@ -83,22 +83,22 @@ def take_up(recipe: str) -> bool:
     return not _trained(recipe)
 
 
-def latest_prepared() -> str:
-    snapshot = snapshots.read_pointer("prepared")
-    if snapshot is None:
-        raise InputError("no data has been prepared yet: run the DAG finreason_data first")
+def prepare_now(profile: str | None = None, force: bool = False) -> str:
+    """For training by hand: the present project, taken through the data stages."""
+    snapshot = collect(profile)
+    for stage in stages.names("data"):
+        snapshot = set_aside.run_stage(stage, snapshot, force)
     return snapshot
 
 
-def register(snapshot: str) -> str:
-    with workspace.stage_done("register", snapshot) as (folder, _):
-        return str(read_json(folder / project.REGISTRATION)["version"])
-
-
-def register_arithmodel(snapshot: str) -> str:
-    with workspace.stage_done("arith_register", snapshot) as (folder, registered):
-        snapshots.write_pointer("arithmodel", registered)
-        return str(read_json(folder / project.ARITH_REGISTRATION)["version"])
+def register(stage: str, snapshot: str) -> tuple[str, str]:
+    """The version, and the address of its page in MLflow, where that has a server."""
+    with workspace.stage_done(stage, snapshot) as (folder, _):
+        note = project.REGISTRATION if stage == "register" else project.ARITH_REGISTRATION
+        version = str(read_json(folder / note)["version"])
+    server = (os.environ.get("FINREASON_MLFLOW_URL") or registry.tracking_uri()).rstrip("/")
+    name, number = registry.address(version)
+    return version, f"{server}/#/models/{name}/versions/{number}" if server.startswith("http") else ""
 
 
 def gate(numbers: list[str]) -> list[dict[str, Any]]:
@@ -125,14 +125,14 @@ def promote_approved(outcomes: list[dict[str, Any]], who: str) -> None:
             moves.approve(registry.get(outcome["version"]), read_settings(), who)
 
 
-def monitor(run_id: str) -> dict[str, Any]:
+def monitor(run_id: str, until: datetime | None = None, backfill: bool = False) -> dict[str, Any]:
     """One round of monitoring. When it calls for retraining, the corrections go to the data DAG."""
     from finreason.ops.monitoring.cycle import run_cycle
     from finreason.ops.monitoring.settings import project_settings
 
     settings = asdict(project_settings())
     with workspace.scratch_folder() as folder:
-        outcome = run_cycle(folder, run_id, **settings)
+        outcome = run_cycle(folder, run_id, until, backfill, **settings)
         if outcome["retrain"]:
             remote.put(folder / _CORRECTIONS, FILE_NAME)
     print(outcome["summary"])

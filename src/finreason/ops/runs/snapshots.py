@@ -22,7 +22,7 @@ DEFINITION = (
     *("pyproject.toml", "requirements.lock", "README.md"),
 )
 # Each part is stored once, so a stage that changes only the lock uploads only the lock.
-INPUTS = (project.INCOMING.as_posix(), project.CHOICE.parent.as_posix())
+INPUTS = (project.INCOMING.as_posix(), project.CHOICE.as_posix())
 _PARTS = {"definition": DEFINITION, "inputs": INPUTS, "lock": ("dvc.lock",)}
 _PACKAGED = Path("src", *PACKAGED.parts[len(Path(__file__).parents[3].parts) :])
 
@@ -38,7 +38,7 @@ def files(folder: Path, names: Iterable[str]) -> list[Path]:
 
 def _store(file: Path) -> str:
     digest = sha256(file)
-    if not remote.exists(f"snapshots/{digest}"):
+    if not remote.holds(f"snapshots/{digest}", file):
         remote.put(file, f"snapshots/{digest}")
     return digest
 
@@ -80,8 +80,7 @@ def restore(snapshot: str, folder: Path, parts: Iterable[str] = tuple(_PARTS)) -
                 archive.extractall(folder)
     if "definition" in parts:
         (folder / "run").chmod(0o755)
-        for name in INPUTS:
-            (folder / name).mkdir(parents=True, exist_ok=True)
+        (folder / project.INCOMING).mkdir(parents=True, exist_ok=True)
         # DVC's index of the folder would otherwise stay behind in /var/tmp when the folder is gone.
         index = folder.absolute() / ".dvc/tmp/site"
         write_text(folder / ".dvc/config.local", f'[core]\nno_scm = true\nsite_cache_dir = "{index}"\n')

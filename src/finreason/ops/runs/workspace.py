@@ -3,6 +3,7 @@
 Nothing is shared but the remote, so any worker can take any task, and no run can spoil another's files.
 """
 
+import json
 import os
 import shutil
 import signal
@@ -13,14 +14,17 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import yaml
 from filelock import FileLock, Timeout
 
-from finreason.config import home
+from finreason.config import home, read_yaml
 from finreason.errors import CheckFailed, FinreasonError, InputError
-from finreason.files import read_json
+from finreason.files import read_json, write_text
 from finreason.ops import project
 from finreason.ops.runs import remote, snapshots
+from finreason.ops.stages import STAGES
 
 _CHECKPOINT_POLL_SECONDS = 2
 
@@ -141,18 +145,33 @@ def _mirrored(checkpoints: Path, name: str) -> Iterator[None]:
             send()
 
 
+def _lock(folder: Path) -> dict[str, Any]:
+    return (
+        read_yaml(folder / "dvc.lock") if (folder / "dvc.lock").exists() else {"schema": "2.0", "stages": {}}
+    )
+
+
+def _recall(folder: Path, stage: str) -> None:
+    """Bring back the stage's last run, of whichever DAG, so that DVC skips the stage if it is current."""
+    if last := snapshots.read_pointer(f"stages/{stage}"):
+        lock = _lock(folder)
+        lock["stages"][stage] = json.loads(last)
+        write_text(folder / "dvc.lock", yaml.safe_dump(lock, sort_keys=False))
+        pull(folder, [stage], allow_missing=True)
+
+
 @contextmanager
-def stage_done(stage: str, snapshot: str) -> Iterator[tuple[Path, str]]:
+def stage_done(stage: str, snapshot: str, force: bool = False) -> Iterator[tuple[Path, str]]:
     """Run one stage on a snapshot and push what it made. Yields the folder and the snapshot that follows."""
     with scratch_folder() as folder:
         commit = snapshots.restore(snapshot, folder)
         with remote.dvc_project(folder) as repo:
-            this = repo.stage.get_target(stage)
-            inputs = sorted(upstream.addressing for upstream in repo.index.graph.successors(this))
-            ran_before = all(out.hash_info for out in this.outs)
+            upstream = repo.index.graph.successors(repo.stage.get_target(stage))
+            inputs = sorted(other.addressing for other in upstream if other.addressing in STAGES)
         pull(folder, inputs)
-        if ran_before:
-            pull(folder, [stage], allow_missing=True)  # with its outputs in place, DVC skips a current stage
+        # The registry may have changed, which DVC cannot see, and registering again does no harm.
+        if not force and not STAGES[stage].registers:
+            _recall(folder, stage)
         try:
             with _mirrored(folder / project.CHECKPOINTS, f"checkpoints/{snapshot}-{stage}"):
                 repro(folder, ["--single-item", stage], commit)
@@ -164,9 +183,5 @@ def stage_done(stage: str, snapshot: str) -> Iterator[tuple[Path, str]]:
             for path in snapshots.files(folder, ["reports"]):
                 remote.put(folder / path, f"{kept}/{path.as_posix()}")
             raise CheckFailed(f"{error} (reports/ is kept in {remote.address()}/finreason/{kept})") from error
+        snapshots.write_pointer(f"stages/{stage}", json.dumps(_lock(folder)["stages"][stage]))
         yield folder, following
-
-
-def run_stage(stage: str, snapshot: str) -> str:
-    with stage_done(stage, snapshot) as (_, following):
-        return following

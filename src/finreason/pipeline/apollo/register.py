@@ -16,7 +16,7 @@ from finreason.pipeline.data.plan import resolved
 
 def run(params: dict[str, Any]) -> None:
     train, holdout, dev = prepared("train", "holdout", "dev")
-    tags = {"snapshot": keep_project(stages.names("data")), "recipe": lineage.recipe(Path.cwd())}
+    tags = {"snapshot": keep_project("register"), "recipe": lineage.recipe(Path.cwd())}
     results, folds = load_results(project.RESULTS), Folds.load(project.FOLDS)
     evidence = Evidence(train + holdout, dev, results, folds, project.FILINGS)
     settings = {"profile": params["profile"], **resolved(params, "data", "apollo")}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from finreason.datasets.records import Record, load_records
-from finreason.files import sha256, write_text
+from finreason.files import read_json, sha256, write_text
 from finreason.models.bundle import APOLLO, read_manifest, verify
 from finreason.ops import project, registry
 from finreason.ops.registry import lineage, tracking
@@ -27,9 +27,10 @@ def prepared(*splits: str) -> list[list[Record]]:
     return [load_records(project.PREPARED / f"{split}.jsonl") for split in splits]
 
 
-@cache  # an alias may move while a stage runs
+@cache
 def _start_folder(name: str) -> str:
-    model = registry.resolve_model(name)
+    planned = read_json(project.PLAN / "models.json").get(name, {})  # an alias may have moved since
+    model = registry.resolve_model(planned.get("version", name))
     verify(model.folder, read_manifest(model.folder, APOLLO))
     print(f"Going on from model {model.version}.")
     return str(model.folder)

@@ -5,6 +5,7 @@ from typing import Any
 from finreason.errors import InputError
 from finreason.files import write_json
 from finreason.ops import project
+from finreason.ops.runs import outside
 
 SECTIONS = ("data", "module", "adapters")
 
@@ -22,4 +23,4 @@ def sections_of(params: dict[str, Any]) -> dict[str, Any]:
 def run(params: dict[str, Any]) -> None:
     on = project.trains_arithmodel(project.PARAMS)
     for name, settings in sections_of(params).items():
-        write_json(project.ARITH_PLAN / f"{name}.json", settings if on else None)
+        write_json(project.ARITH_PLAN / f"{name}.json", outside.planned(settings) if on else None)

@@ -9,11 +9,14 @@ from finreason.datasets.fetch import FILES, fetch_benchmarks, fetch_filings, fil
 from finreason.datasets.filings.sample import write_sample
 from finreason.datasets.sample import sample_entries
 from finreason.files import replacing, sha256, write_json
+from finreason.ops.project import INCOMING
 
 
 @dataclass(frozen=True)
 class FetchSettings:
-    source: Literal["auto", "sample"] = "auto"  # auto: FINREASON_DATA, else download
+    source: Literal["auto", "sample", "none"] = (
+        "auto"  # auto: FINREASON_DATA, else download; none: only yours
+    )
     attempts: int = 4
     sample_pages: int = 150  # in train; dev and test have a fifth as many
     seed: int = 0
@@ -30,13 +33,16 @@ def run(params: dict[str, Any]) -> None:
             origin = "sample"
             _write_sample(out, settings)
             print("Using a generated SAMPLE. Its results say nothing about real reports.")
+        elif settings.source == "none":
+            origin = "none"
+            print(f"Fetching nothing: the only data is yours, in {INCOMING}.")
         else:
             origin = fetch_benchmarks(out, settings.attempts)
             fetch_filings(out, settings.attempts)
             if not filing_files(out):
                 where = "FINREASON_DATA" if origin == "folder" else "FINREASON_DATA_MIRROR"
                 print(f"{where} has no filings and no line labels; going on without them.")
-        hashes = {file: sha256(out / file) for file in FILES}
+        hashes = {file: sha256(out / file) for file in FILES if origin != "none"}
         manifest = {"format_version": 1, "sample": origin == "sample", "origin": origin, "files": hashes}
         write_json(out / "manifest.json", manifest)
 

@@ -6,11 +6,13 @@ stage's settings does not wait for the training before it.
 
 from dataclasses import asdict
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from finreason.errors import InputError
 from finreason.files import replacing, write_json
 from finreason.ops import project, stages
+from finreason.ops.runs import outside
 from finreason.pipeline.arith.plan import sections_of
 
 _SECTIONS = [stage.name for stage in stages.TABLE if stage.settings and stage.part != "arith"]
@@ -40,6 +42,12 @@ def resolved(params: dict[str, Any], *parts: stages.Part) -> dict[str, Any]:
 
 def run(params: dict[str, Any]) -> None:
     check_profile(params)
+    here, written = Path(), project.read_params(project.PARAMS)["profile"]
+    if params["profile"] != written:
+        print(f"The profile is {params['profile']} and not {written}, as {project.CHOICE} says.")
     with replacing(project.PLAN) as out:
-        for key in (*_SECTIONS, "profile"):
-            write_json(out / f"{key}.json", params.get(key, {}))
+        write_json(out / "models.json", outside.note(here))
+        write_json(out / "data.json", project.read_choice(here)["data"])
+        write_json(out / "profile.json", params["profile"])
+        for name in _SECTIONS:
+            write_json(out / f"{name}.json", outside.planned(params.get(name, {})))

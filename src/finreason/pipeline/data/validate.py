@@ -8,7 +8,6 @@ from typing import Any
 
 from finreason.config import build
 from finreason.datasets.benchmarks import SPLITS, parse_entries
-from finreason.datasets.fetch import FILES
 from finreason.datasets.fixes import fixed, read_fixes
 from finreason.datasets.records import BENCHMARKS, Record, page_share, save_records
 from finreason.errors import CheckFailed, InputError
@@ -55,6 +54,10 @@ def run(params: dict[str, Any]) -> None:
             taken |= _question_ids(records)
             parts |= _split(checked[-1], sides, settings.gate_share)
     failures = [failure for file in checked for failure in file.failures] + check_splits(suites, parts)
+    if not {"train", "dev"} <= {split for (_, split), records in parts.items() if records}:
+        failures.append(
+            f"with no benchmarks, {INCOMING} needs labelled pages both to train on and for the gate"
+        )
     _report(suites, checked, sample)
     fixable = [
         record for (name, split), records in parts.items() if _may_fix(name, split) for record in records
@@ -93,7 +96,7 @@ def _check_benchmarks(
 ) -> tuple[list[CheckedFile], Parts]:
     """Dev and test are checked like any file, but stay whole and unfixed so that scores compare."""
     checked, parts = [], {}
-    for file in FILES:
+    for file in read_json(RAW_MANIFEST)["files"]:
         path = RAW_MANIFEST.parent / file
         name, split = path.as_posix() + " (sample)" * sample, path.stem
         records, unreadable = parse_entries(read_bytes(path), path, path.parent.name)
