@@ -40,7 +40,11 @@ stages:
     - src/finreason/datasets/records.py
     - src/finreason/datasets/sample.py
     - src/finreason/datasets/stated.py
-    - src/finreason/documents
+    - src/finreason/documents/figures.py
+    - src/finreason/documents/numerals.py
+    - src/finreason/documents/page.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
     - src/finreason/numeric.py
     - src/finreason/pipeline/data/fetch.py
     - src/finreason/program/__init__.py
@@ -101,7 +105,11 @@ stages:
     - src/finreason/datasets/profile.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/stated.py
-    - src/finreason/documents
+    - src/finreason/documents/figures.py
+    - src/finreason/documents/numerals.py
+    - src/finreason/documents/page.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
     - src/finreason/numeric.py
     - src/finreason/ops/validation
     - src/finreason/pipeline/data/filings.py
