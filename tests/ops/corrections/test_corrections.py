@@ -119,6 +119,7 @@ def test_a_workbooks_formula_uses_its_own_addresses(log):
 def test_a_formula_means_the_table_that_is_open_and_is_never_guessed(log):
     (answer,) = ask(log, "How did inventories change?", report=STATEMENTS)
     assert give_feedback(log, answer, False, "=B2-C2").program == "subtract(900, 800)"  # the answer's table
+    assert give_feedback(log, answer, False, "=Balance!B3-C3").program == "subtract(3000, 2500)"
     stored = give_feedback(log, answer, False, "=B2-C2", tables=[1])
     assert (stored.program, stored.excerpt) == ("subtract(55, 44)", 1)
     assert [item.place for item in stored.corrected.evidence] == ["Balance!B2", "Balance!C2"]

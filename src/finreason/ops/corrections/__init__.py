@@ -54,15 +54,19 @@ def give_feedback(
     if before and (chosen := [number for number, text in offered if text == correction]):
         found = _fields(located(report, logged.questions, chosen[0], correction), report, logged.questions)
         return log.add_feedback(answer_id, False, note=note, value=before.value, **found)
-    found = interpret(correction, report, logged.needed_questions, tables or logged.excerpts)
+    found = interpret(correction, report, logged.needed_questions, tables, logged.excerpts)
     return log.add_feedback(answer_id, False, note=note, **found)
 
 
 def interpret(
-    correction: str, report: Report, questions: Sequence[str], tables: Sequence[int] = ()
+    correction: str,
+    report: Report,
+    questions: Sequence[str],
+    open_tables: Sequence[int] = (),
+    cited: Sequence[int] = (),
 ) -> dict[str, Any]:
-    """The fields of a `Feedback` for this correction. The excerpts of `tables` are tried first."""
-    pages, tables = [excerpt.page for excerpt in report.excerpts], list(dict.fromkeys(tables))
+    """The fields of a `Feedback` for this correction. The open excerpts come first, then the cited ones."""
+    pages, tables = [excerpt.page for excerpt in report.excerpts], list(dict.fromkeys([*open_tables, *cited]))
     others = sorted(set(range(len(pages))) - set(tables), key=lambda n: (-relevance(pages[n], questions), n))
     order = tables + others
     if target := read_target(correction):
@@ -74,7 +78,10 @@ def interpret(
             offered = any(candidate.program.bare for candidate in found)
             return {"value": correction, "candidates": candidates if offered else printed[:1] + candidates}
         return {"value": correction, **_fields(located(report, questions, *candidates[0]), report, questions)}
-    program = parse(correction) if _PROGRAM.match(correction) else read_formula(correction, report, tables)
+    if _PROGRAM.match(correction):
+        program = parse(correction)
+    else:
+        program = read_formula(correction, report, open_tables, cited)
     return _fields(worked(program, report, questions, order, len(tables)), report, questions)
 
 

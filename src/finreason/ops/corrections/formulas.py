@@ -24,14 +24,20 @@ _CONSTANTS = {*map(str, range(1, 13)), "100", "360", "365", "1000", "1000000", "
 _LONGEST_RANGE = 100
 
 
-def read_formula(text: str, report: Report, tables: Sequence[int]) -> Program:
+def read_formula(text: str, report: Report, tables: Sequence[int], cited: Sequence[int]) -> Program:
     """An address with no sheet's name before it is a cell of `tables`, the excerpts that the user has open.
 
-    With none open it may be in any. One that could mean two cells is refused.
+    With none open, it is on a sheet that the formula names elsewhere, or else in the excerpts that the answer
+    `cited`, or else anywhere. One that could mean two cells is refused.
     """
-    references = list(_REFERENCE.finditer(text))
-    named = [_sheet_named(match) for match in references]
-    default = _default_sheet([m for m in references if _sheet_named(m) is None], named, report, tables)
+    references, sheets = list(_REFERENCE.finditer(text)), sheets_of(report)
+    named = set(filter(None, map(_sheet_named, references)))
+    if unknown := named - {sheet.key for sheet in sheets}:
+        raise InputError(f"{report.name} has no sheet or table called {min(unknown)}")
+    tables = (
+        tables or [n for n, sheet in enumerate(sheets) if sheet.key in named] or cited or range(len(sheets))
+    )
+    default = _default_sheet([match for match in references if not _sheet_named(match)], report, tables)
     operands: list[Operand] = []
 
     def numbered(match: re.Match[str]) -> str:
@@ -50,7 +56,7 @@ def read_formula(text: str, report: Report, tables: Sequence[int]) -> Program:
 
     formula = _REFERENCE.sub(numbered, text).upper().replace("CONST_", "const_")
     program = from_infix(_FUNCTION.sub(_written_out, formula), resolve)
-    printed = set() if operands else _printed(report, tables or range(len(report.excerpts)))
+    printed = set() if operands else _printed(report, tables)
 
     def settled(operand: str) -> str:
         """A round number that is typed is a constant, unless it stands in for a figure of the table."""
@@ -73,16 +79,12 @@ def _sheet_named(match: re.Match[str]) -> str | None:
     return sheet_key(name) if name else None
 
 
-def _default_sheet(
-    unnamed: list[re.Match[str]], named: list[str | None], report: Report, tables: Sequence[int]
-) -> str:
+def _default_sheet(unnamed: list[re.Match[str]], report: Report, tables: Sequence[int]) -> str:
     """The one sheet that has all the cells whose sheet is not named."""
-    sheets = sheets_of(report)
-    if unknown := set(filter(None, named)) - {sheet.key for sheet in sheets}:
-        raise InputError(f"{report.name} has no sheet or table called {min(unknown)}")
     if not unnamed:
         return ""
-    options = {sheets[n].key: sheets[n] for n in tables or range(len(sheets)) if sheets[n].addresses}
+    sheets = sheets_of(report)
+    options = {sheets[n].key: sheets[n] for n in tables if sheets[n].addresses}
     lacking = {key: [m[0] for m in unnamed if not _operands(m, key, report)] for key in options}
     whole = [key for key in options if not lacking[key]]
     if len(whole) > 1:

@@ -70,7 +70,7 @@ export class Card {
     this.element.classList.toggle("selected", open);
     this.details.hidden = !open;
     this.question.ariaExpanded = open;
-    if (open) onCellPicked((reference) => this.form.checkVisibility() && insertReference(this.box, reference));
+    if (open) onCellPicked((reference) => this.form.offsetParent && insertReference(this.box, reference));
   }
 
   showSource() {
@@ -114,7 +114,7 @@ export class Card {
         this.box.value = "";
         this.question.focus();
       } else if (correction) $("button", this.candidates)?.focus();
-      await Promise.all([changed && this.details.checkVisibility() && this.showSource(), this.on.onVerdict?.()]);
+      await Promise.all([changed && this.details.offsetParent && this.showSource(), this.on.onVerdict?.()]);
     };
     // One at a time, since the last to arrive counts.
     this.sending = Promise.resolve(this.sending).then(() => attempt(this.errors, send));
