@@ -88,6 +88,7 @@ def test_a_repeated_header_loses_the_count_that_pandas_adds():
             "cik,filingDate,date,Fees\n42,2021-02-09,2020-12-31,5\n42,2022-02-08,2021-12-31,7",
             "2020-12-31,2021-12-31",
         ),
+        ("SYMBOL,ASOFDATE,PERIODTYPE,Fees\nW,44012,12M,5\nW,44377,12M,7", "2020-06-30,2021-06-30"),
         (",year,Fees\n0,2020,5\n1,2021,7", "2020,2021"),
     ],
 )
@@ -124,8 +125,17 @@ def test_transactions_with_no_dates():
     assert grid("a.csv", "Payee,Type,Amount\nInk Co,Office,5\nDeli,Meals,7")[1] == ["Ink Co | Office", "5"]
 
 
-def test_an_entry_with_no_amount_is_not_a_header():
-    text = "Date,Memo,Payee,Amount\n2021-03-01,Opened,Bank,\n2021-03-07,Toner,Ink Co,5\n2021-03-08,Tea,Deli,7"
+def test_labels_after_the_figures_win_over_remarks_before_them():
+    assert grid("a.csv", "Comment,2021,Line\nnew clients,6410,Fees\ndraft,733,Profit")[1] == ["Fees", "6410"]
+
+
+def test_a_header_of_dates_that_lost_their_format():
+    assert grid("a.csv", "Line,44377,44012\nFees,44378,44011")[0] == ["Line", "2021-06-30", "2020-06-30"]
+
+
+@pytest.mark.parametrize("amount", ["", "n/a", "pending"])
+def test_an_entry_with_no_amount_is_not_a_header(amount):
+    text = f"Date,Memo,Payee,Amount\n2021-03-01,Opened,Bank,{amount}\n2021-03-07,Toner,Ink Co,5"
     assert grid("a.csv", text)[0] == ["Date | Memo | Payee", "Amount"]
 
 
@@ -142,3 +152,21 @@ def test_an_entry_with_no_amount_is_not_a_header():
 )
 def test_amounts_that_look_like_years_are_figures(text):
     assert grid("a.csv", text) == [line.split(",") for line in text.split()]
+
+
+def test_a_statement_saved_one_value_to_a_row_is_set_out_again():
+    lines = [f"us-gaap:{line},{end},{value},{unit},10-K" for line, end, value, unit in FACTS]
+    excerpt = only_table("a.csv", "\n".join(["concept,end,val,unit,form", *lines]))
+    assert excerpt.page.table == (
+        ("concept", "2020-12-31", "2021-12-31"),
+        ("Net Income Loss", "-41", "733"),
+        ("Earnings Per Share Basic", "", "1.5"),
+    )
+    assert (excerpt.places[1][2], excerpt.units[2][2]) == ("line 3, column 3", "$ per share")
+
+
+FACTS = [
+    ("NetIncomeLoss", "2020-12-31", -41, "USD"),
+    ("NetIncomeLoss", "2021-12-31", 733, "USD"),
+    ("EarningsPerShareBasic", "2021-12-31", 1.5, "USD/shares"),
+]

@@ -141,3 +141,77 @@ def test_a_statement_about_every_table_holds_for_later_ones():
     table = html_table(["", "2023"], ["Sales", "$5"])
     content = f"<p>(all tabular amounts in thousands)</p><h2>One</h2>{table}<h2>Two</h2><p>Later:</p>{table}"
     assert [excerpt.units[1][1] for excerpt in tables("a.html", content)] == ["$ thousand"] * 2
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        (
+            ["Item 8", "Balance Sheets", "Wren Inc.", "June 30, 2023", "(Unaudited)", "ASSETS"],
+            "Balance Sheets",
+        ),
+        (["Wren Mills, Inc. Statements of Income (Unaudited)"], "Statements of Income"),
+        (["Income Statement", "Europe"], "Income Statement — Europe"),
+    ],
+)
+def test_a_statements_title_is_its_name(lines, title):
+    content = "".join(f"<p>{line}</p>" for line in lines) + html_table(["", "2023"], ["Sales", "5"])
+    assert only_table("a.html", content).title == title
+
+
+def test_a_name_in_the_corner_wins_over_the_heading_above():
+    table = html_table(["STATEMENT OF CASH FLOWS", "2023"], ["Sales", "5"])
+    assert only_table("a.html", f"<h2>Balance Sheet</h2>{table}").title == "STATEMENT OF CASH FLOWS"
+
+
+def test_money_paid_for_shares_is_not_on_the_scale_of_shares():
+    content = (
+        '"(dollars in millions; shares in thousands)"\n,2023\nNet income,$97\nPurchases of shares,(12)\n'
+    )
+    content += '"Treasury stock, 4,200 shares",(8)\nShares issued for 401(k),3\nAverage diluted shares,150\n'
+    assert list(units(content).values()) == ["$ million"] * 4 + ["thousand"]
+
+
+def test_basic_and_diluted_take_their_kind_from_the_group_around_them():
+    content = "$ in millions,2023\nNet income,$97\nEarnings per share of the common stock:\n"
+    content += "  Diluted:\n    Continuing,$1.25\n  Average number of shares:\n    Diluted,77.6\n"
+    assert list(units(content).values()) == ["$ million", "$ per share", "million"]
+
+
+def test_a_count_in_full_is_not_in_millions():
+    assert units('$ in millions,2023\nAverage shares,"912,400,310"\n') == {"Average shares": ""}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<p>Amounts within tables are stated in millions.</p><h2>Stock</h2>",
+        "<p>(In millions)</p><p>Sales rose.</p><hr>" * 2 + "<h2>Stock</h2>",
+        f"<p>The following tables are in millions:</p>{html_table(['Debt', '4'])}<p>It is net of fees.</p>",
+    ],
+)
+def test_a_scale_that_is_stated_earlier_for_many_tables(before):
+    assert tables("a.html", before + html_table(["", "2023"], ["Goods", "$5"]))[-1].units[1][1] == "$ million"
+
+
+def test_a_part_of_the_cash_flow_statement_lasts_to_its_total():
+    content = (
+        "Financing activities:\n    Loans,5\nBuybacks,-3\nNet cash from financing activities,2\nCash,9\n"
+    )
+    assert [section for section, _ in sections(content)] == ["Financing activities"] * 3 + [""]
+
+
+def test_a_balance_sheets_groups():
+    content = 'Assets\nCash,5\nTotal current assets,5\n"Shares: 4,200,000"\nLand,4\n,9\n'
+    assert sections(content)[2:] == [("Assets", "Land"), ("Assets", "Total Assets")]
+
+
+def test_a_label_broken_over_two_rows_is_whole():
+    rows = ["", "2023"], ["Profit from continuing operations attributable"], ["to shareholders", "5"]
+    excerpt = only_table("a.html", html_table(*rows))
+    assert excerpt.page.table[1][0] == "Profit from continuing operations attributable to shareholders"
+    assert (excerpt.page.sections[1], excerpt.places[1][1]) == ("", "table 1, row 3, column 2")
+
+
+def test_a_day_in_the_corner_completes_the_years():
+    assert grid("a.csv", "December 31 (in millions),2025\nCash,5\n")[0][1] == "December 31, 2025"

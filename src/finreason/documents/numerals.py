@@ -43,7 +43,7 @@ _PLAIN = re.compile(r"(-?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?)", re.ASCII
 _MEASURED = re.compile(rf"([-\d.,]+) ?{MEASURE}", re.ASCII)
 _SIDE = re.compile(r"\(([dc]r)\.?\)|([dc]r)\b\.?", re.I)
 _NOTHING = re.compile(
-    rf"(?:{CURRENCY})? ?(?:[—―{_MINUS}]+|\*+|n/?[am]|n\.[am]\.?|nil|nan|null|none"
+    rf"(?:{CURRENCY})? ?(?:[—―{_MINUS}]+|\*+|n/?[am]|n\.[am]\.?|nil|nan|-?inf|null|none"
     rf"|#[a-z/0]+[!?]?) ?(?:%|{CURRENCY})?",
     re.IGNORECASE,
 )
@@ -65,6 +65,11 @@ class Numeral(NamedTuple):
     measure: bool = False  # 2.5x, 40 bps, 6.9 years: not an amount on the table's scale
     year: bool = False  # a bare number that could be a year
     side: str = ""  # "dr", "cr", "▲" or "▼": a mark whose meaning depends on the figures around it
+
+    @property
+    def marks(self) -> tuple[str, str, bool, bool]:
+        """All that it says of its own unit."""
+        return self.currency, self.scale, self.percent, self.measure
 
     @property
     def ambiguous(self) -> bool:

@@ -12,16 +12,16 @@ from finreason.documents.report import Excerpt
 from finreason.documents.tags import Cover
 from finreason.readers import limits
 from finreason.readers.blocks import Block, Grid, Paragraph, Sheet
-from finreason.readers.tables import units
+from finreason.readers.tables import titles, units
 from finreason.readers.tables.build import Table, build_table, has_new_title
 from finreason.readers.tables.split import Piece, split
-from finreason.readers.wording import looks_like_heading, sentences
+from finreason.readers.wording import is_day, looks_like_heading, sentences
 
 BEFORE, AFTER = 4, 8  # sentences kept on each side of a table
 PASSAGE = 20  # sentences in an excerpt with no table
 ROWS = 200  # a longer table is cut into parts, each under the header
-_HEADINGS = 3
-_QUALIFIER = re.compile(r"[(\[]?((un-?)?audited|continued|restated|(accrual|cash) basis)[)\]]?", re.I)
+_HEADINGS = 4
+_QUALIFIER = re.compile(rf"[(\[]?({titles.QUALIFIER})[)\]]?", re.I)
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class _Sentence:
 def _opens_with_figures(block: Block) -> bool:
     rows = block.rows if isinstance(block, Grid) and block.drawn else []
     return any(is_amount(cell.text) for cell in next(filter(None, rows), []))
+
+
+def _describes_tables(text: str) -> bool:
+    return bool(units.stated(text).scale or titles.statement_name(text))
 
 
 def _without_furniture(blocks: list[Block]) -> Iterator[Block]:
@@ -52,8 +56,13 @@ def _without_furniture(blocks: list[Block]) -> Iterator[Block]:
         runs_on = bool(following) and _opens_with_figures(following[0])
         for block in run:
             repeated = isinstance(block, Paragraph) and block.margin and counts[shape(block)] >= 3 - runs_on
-            if not (repeated and isinstance(block, Paragraph) and not units.stated(block.text).scale):
+            if not (repeated and isinstance(block, Paragraph) and not _describes_tables(block.text)):
                 yield block
+
+
+def _is_aside(text: str) -> bool:
+    """A line of a table's heading that is no title: "(in millions)", "(Unaudited)", a date."""
+    return units.only_declares_units(text) or is_day(text) or _QUALIFIER.fullmatch(text) is not None
 
 
 class _Builder:
@@ -66,7 +75,8 @@ class _Builder:
         self.headings: tuple[_Sentence, ...] = ()
         self.waiting: tuple[Table, list[_Sentence], str] | None = None  # for the text after it
         self.default = units.Stated()  # "all tabular amounts in thousands"
-        self.shared = units.Stated()  # "the following tables show ... (in millions)", until the next sentence
+        self.shared = units.Stated()  # "the following tables show ... (in millions)", until the next topic
+        self.over_prose: Counter[units.Stated] = Counter()  # unit lines that stood over no table
         self.caption: list[_Sentence] = []
 
     def sheet(self, name: str) -> None:
@@ -78,20 +88,34 @@ class _Builder:
 
     def paragraph(self, paragraph: Paragraph) -> None:
         text = paragraph.text
-        if units.only_declares_units(text) or _QUALIFIER.fullmatch(text):
+        if _is_aside(text):
             if units.declares_for_every_table(text):
                 self.default = units.stated(text)
             self.text.append(_Sentence(text, paragraph.place, False, self.headings))
         elif paragraph.heading or (paragraph.heading is None and looks_like_heading(text)):
-            run = self.headings if self.text and self.text[-1].heading else ()
+            last = next((item for item in reversed(self.text[-4:]) if not _is_aside(item.text)), None)
+            run = self.headings if last and last.heading else ()
             self.headings = (*run, _Sentence(text, paragraph.place, True))[-_HEADINGS:]
             self.text.append(_Sentence(text, paragraph.place, True, self.headings))
         else:
+            self.note_running_unit()
             for sentence in sentences(text):
-                self.shared = units.stated(sentence) if "following tables" in sentence else units.Stated()
+                if "following table" in sentence or sentence.endswith(":") or not self.in_footnotes():
+                    self.shared = units.stated(sentence) if "following tables" in sentence else units.Stated()
                 if units.declares_for_every_table(sentence):
                     self.default = units.stated(sentence)
                 self.text.append(_Sentence(sentence, paragraph.place, False, self.headings))
+
+    def in_footnotes(self) -> bool:
+        """Whether only a few sentences, and no heading, have followed the last table."""
+        return len(self.text) <= AFTER and not any(item.heading for item in self.text)
+
+    def note_running_unit(self) -> None:
+        """A unit line that heads page after page of prose holds for every table."""
+        for item in takewhile(lambda item: item.heading or _is_aside(item.text), reversed(self.text[-4:])):
+            if units.only_declares_units(item.text):
+                self.over_prose[said := units.stated(item.text)] += 1
+                self.default = said if self.over_prose[said] >= 2 else self.default
 
     def table(self, piece: Piece) -> None:
         start = next((i + 1 for i in reversed(range(len(self.text))) if self.text[i].heading), 0)
@@ -119,11 +143,14 @@ class _Builder:
             self.caption = near[-1:]
         headings = list(self.headings)
         inside = [_Sentence(text, piece.grid.place) for text in table.captions]
+        dated = any(re.search(r"(19|20)\d\d", entry.value) for entry in table.rows[0])
+        own = next(filter(None, map(titles.statement_name, table.corner)), "")
         if inside and headings and inside[0].text.startswith(headings[-1].text[:20]):
-            headings, title = [], inside[0].text  # a worksheet's name is its title cut short
+            headings, title = [], own or inside[0].text  # a worksheet's name is its title cut short
         else:
             named = [item.text for item in headings if not item.text.startswith("(")]
-            title = " — ".join(named[-2:]) or next((item.text for item in inside + near[-1:]), "")
+            title = own or titles.statement_title(named, dated) or " — ".join(named[-2:])
+            title = title or next((item.text for item in inside + near[-1:]), "")
         earlier = self.text[: len(self.text) - len(near)]
         self.flush(earlier)
         self.waiting = (table, [*near[:-1], *headings, *self.caption, *inside], title)

@@ -58,7 +58,7 @@ def joined(*lines: str) -> str:
 def _wraps(label: Cell, following: Cell, edge: float) -> bool:
     """Whether a label with no figures goes on in the next line, or is the name of a group."""
     text = label.text
-    if text.endswith(":") or units.only_declares_units(text):
+    if text.endswith(":") or following.text in ("Basic", "Diluted") or units.only_declares_units(text):
         return False
     if (
         _UNFINISHED.search(text)

@@ -1,6 +1,7 @@
 """The wording of headers, labels and prose: periods, footnote marks, headings and sentences."""
 
 import re
+from datetime import date, timedelta
 from functools import lru_cache
 
 from finreason.documents.numerals import FOOTNOTE, SUPERSCRIPTS
@@ -14,8 +15,8 @@ _SPAN = re.compile(r"\b(ended|ending|as (of|at)|months|quarters?|years?|fiscal|w
 _DATE = re.compile(rf"(?<!\d)(19|20)\d\d(?!\d)|\bFY|\b[QH][1-4]\b|\b{MONTH}|\d/\d+/\d", re.I)
 _PERIOD = re.compile(
     rf"(?:(?:\w+[ -])?(?:months?|weeks|quarters?|years?|periods?) end(?:ed|ing)|as (?:of"
-    rf"|at)) {MONTH}(?: \d\d?\b)?,?"
-    r"(?! ?\d)",
+    rf"|at)) {MONTH}(?: \d\d?\b)?+,?+(?! ?\d)"
+    rf"|^(?:at )?{MONTH} \d\d?\b,?+(?! ?\d)",
     re.I,
 )
 _FOOTNOTES = re.compile(rf"(?<=\S)(?<!\b40[13])(?: ?{FOOTNOTE},?){{1,6}}(?=:?$)")
@@ -26,7 +27,7 @@ _SHORT_YEAR = re.compile(
 # As databases and exports name lines: cost_of_sales, TotalRevenue, netIncome. PayPal and iPhone stay whole.
 _IDENTIFIER = re.compile(
     r"\w+_\w+|[A-Za-z]{3,}(?:\.[A-Za-z]{2,})*\.(?!com|net|org)[A-Za-z]{3,}"
-    r"|(?=.*[a-z])(?:(?:[A-Z][a-z]+|[A-Z]{2,}+(?![a-z])|\d+){3,30}|[a-z]{3,}(?!OS)[A-Z][A-Za-z\d]+"
+    r"|(?=.*[a-z])(?:(?:[A-Z][a-z]+|[A-Z]{2,}+(?![a-z])|\d+){3,30}|(?:[a-z]{3,}|as|is|to)(?!OS)[A-Z][A-Za-z\d]+"
     r"|(?=.{12})[A-Z][a-z]{2,}[A-Z][A-Za-z]+"
     r"|(?:Total|Net|Gross|Operating|Other|Current|Basic|Diluted|Interest|Tax|Cash|Fiscal|EBIT|EPS)[A-Z]\w+"
     r"|[A-Z][a-z]+(?:Sales|Revenues?|Income|Costs?|Expenses?|Profit|Assets|Debt|Fees|Tax|Paid|Date|Code|Name))"
@@ -67,6 +68,11 @@ def names_period(text: str) -> bool:
 
 def is_day(text: str) -> bool:
     return _DAY.fullmatch(text) is not None
+
+
+def serial_day(digits: str) -> date:
+    """From a spreadsheet's count of days."""
+    return date(1899, 12, 30) + timedelta(int(digits))
 
 
 def is_period(text: str) -> bool:

@@ -209,7 +209,7 @@ class _Reader:
             self.paragraphs += 1
             self.since_break += 1
             place = f"line {self.line}" if self.by_line else f"paragraph {self.paragraphs}"
-            self.blocks.append(Paragraph(text, place, self.heading, self.since_break <= 2))
+            self.blocks.append(Paragraph(text, place, self.heading, self.since_break <= 3))
         self.parts = []
 
     def table(self, table: Element) -> None:
@@ -229,7 +229,12 @@ class _Reader:
             else:
                 self.unseen.append(tr)
         place = f"line {self.line}" if self.by_line else f"table {self.tables}"
-        self.blocks.append(Grid(rows, place, spans=not self.by_line or table.get("data-line") is None))
+        filled = [row for row in rows if row]
+        if self.since_break < 2 and len(filled) == 1 and not any(numeral(cell.text) for cell in filled[0]):
+            self.since_break += 1  # a running head that is set as a table
+            self.blocks.append(Paragraph(" ".join(cell.text for cell in filled[0]), place, margin=True))
+        else:
+            self.blocks.append(Grid(rows, place, spans=not self.by_line or table.get("data-line") is None))
         self.depth += 1
         limits.check(self.depth, limits.NESTED_TABLES, "statements inside each other")
         for other in inner:  # footnotes and breakdowns follow the statement that they stand in

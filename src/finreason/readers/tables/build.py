@@ -1,14 +1,14 @@
 """One table as the model reads it: a single header row, labels first, plain values, and their units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from finreason.documents.figures import POWERS
 from finreason.documents.numerals import Numeral, is_amount, is_nothing, is_year, numeral
 from finreason.documents.tags import Tag
 from finreason.readers import limits
-from finreason.readers.blocks import Cell
+from finreason.readers.blocks import Cell, Row
 from finreason.readers.tables import units
 from finreason.readers.tables.columns import Column, arrange
 from finreason.readers.tables.fields import JOINT, sort_out
@@ -23,6 +23,9 @@ _INDEX = re.compile(
 )
 _FREQUENCY = re.compile(r"(annual|quarterly)(_|(?=[A-Z]))")  # before each line of some exports
 _EXHIBIT = re.compile(r"[*+ ]*\d{1,3}[.-]\w")
+_RUNS_ON = re.compile(r"[a-z]{2,}\b")
+_UNCLOSED = re.compile(r"[A-Z(].{28,}[^:.]")
+_GAP = "…"
 _FORM = re.compile(r"(10-[KQ]|[68]-K|20-F|S-[1348])(/A)?")
 
 
@@ -41,6 +44,7 @@ class Table:
     stated: units.Stated
     captions: list[str]  # from inside the grid: a long corner cell, a line of units
     notes: list[str]  # for the user
+    corner: list[str]  # its lines
 
 
 def _all_percent(column: Column, found: dict[int, Numeral], plain_rows: set[int]) -> bool:
@@ -101,15 +105,7 @@ class _Values:
             found = found._replace(scale=self.scale)
         else:
             value = found.text(mark)
-        key = (
-            id(around),
-            found.decimals,
-            found.currency,
-            found.scale,
-            found.percent,
-            found.measure,
-            cell.scale,
-        )
+        key = id(around), len(found.digits), found.decimals, found.marks, cell.scale
         if (unit := self.units.get(key)) is None:
             unit = self.units[key] = units.unit(found, around, cell.scale)
         return Entry(value + "%" * found.percent, cell.text, place, unit, cell.tag)
@@ -117,9 +113,10 @@ class _Values:
 
 def _header(column: Column, period: str) -> Entry:
     shown = " ".join(column.lines)
-    text = " ".join(filter(None, map(plain_label, column.lines))).replace("- ", "-")
-    text = re.sub(rf"({MONTH} \d\d?) (?=\d{{4}}\b)", r"\1, ", text, flags=re.I)
-    return Entry(f"{period} {text}" if period and is_year(text) else text, shown)
+    lines = [line for line in column.lines if not units.only_declares_units(line)] or column.lines
+    text = " ".join(filter(None, map(plain_label, lines))).replace("- ", "-")
+    text = f"{period} {text}" if period and is_year(text) else text
+    return Entry(re.sub(rf"({MONTH} \d\d?) (?=\d{{4}}\b)", r"\1, ", text, flags=re.I), shown)
 
 
 def _names(labels: dict[int, str], entries: bool) -> dict[int, str]:
@@ -156,6 +153,19 @@ def _is_index(piece: Piece) -> bool:
     return any(_INDEX.fullmatch(cell.text) for row in rows for cell in row)
 
 
+def _unwrapped(body: list[Row]) -> list[Row]:
+    """A label that a filing breaks over two rows is made whole in the second. The first stays, as a gap."""
+    rows = list(body)
+    for at in range(1, len(rows)):
+        above, row = rows[at - 1], rows[at]
+        if len(above) == 1 and row and _RUNS_ON.match(row[0].text) and _UNCLOSED.fullmatch(above[0].text):
+            rows[at - 1 : at + 1] = (
+                [replace(above[0], text=_GAP)],
+                [replace(above[0], text=f"{above[0].text} {row[0].text}"), *row[1:]],
+            )
+    return rows
+
+
 def has_new_title(piece: Piece, above: Table) -> bool:
     """Whether the corner names another table, as where worksheets are printed one after the other."""
     corner = [row[0].text for row in piece.header if row[0].left < piece.label_edge]
@@ -166,6 +176,7 @@ def has_new_title(piece: Piece, above: Table) -> bool:
 
 def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | None) -> Table | None:
     """`caption` is what the text says of units. `above` is a table that this one directly follows."""
+    piece = replace(piece, body=_unwrapped(piece.body)) if piece.grid.spans else piece
     groups = {
         index
         for index, row in enumerate(piece.body)
@@ -174,6 +185,10 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
     body = {index: row for index, row in enumerate(piece.body) if row and index not in groups}
     first_cells, columns, corner_lines = arrange(piece, body)
     fields = sort_out(first_cells, columns, piece.grid.sheet)
+    if fields.wide:
+        piece = Piece(piece.grid, fields.wide[:1], fields.wide[1:], 1, label_edge=0.5)
+        table = build_table(piece, mark, caption, above)
+        return table and replace(table, captions=table.captions + fields.captions)
     columns = fields.figures
     if not columns or _is_index(piece):
         return None
@@ -220,7 +235,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
             if units.only_declares_units(row[0].text):
                 table_units = units.stated(row[0].text).otherwise(table_units)
                 captions.append(row[0].text)
-            elif not (fields.entries and index in body):
+            elif not (fields.entries and index in body) and row[0].text != _GAP:
                 tracker.group(
                     names.get(index) or plain_label(row[0].text),
                     indent if row[0].left < piece.label_edge else 0,
@@ -232,7 +247,7 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         where = f"{piece.grid.place}, row {number}, column"
         first = fields.labels[index].place if index in fields.labels else ""
         entries = [Entry(label, shown[index], first or ("" if row[0].place else f"{where} 1"))]
-        said = units.wording(labels[index]), units.wording(section)
+        said = units.wording(labels[index]), units.section_wording(section)
         if (key := (said, table_units, index in in_cents)) not in contexts:
             contexts[key] = [
                 units.Context(*said, header, units.wording(corner), table_units, currency, index in in_cents)
@@ -248,4 +263,4 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
         sections.append(section)
     if not any(re.search(r"\d", entry.value) for row in rows[1:] for entry in row[1:]):
         return None
-    return Table(rows, sections, table_units, captions, notes)
+    return Table(rows, sections, table_units, captions, notes, corner_lines)

@@ -151,7 +151,9 @@ def arrange(piece: Piece, rows: dict[int, Row]) -> tuple[Column | None, list[Col
     for row in reversed(piece.header):
         corner[:0] = [cell.text for cell in row if cell.left < piece.label_edge]
         cells = [cell for cell in row if cell.left >= piece.label_edge]
-        if len(cells) == 1 and units.only_declares_units(cells[0].text):
+        if len(
+            {cell.text for cell in cells} if piece.grid.drawn else cells
+        ) == 1 and units.only_declares_units(cells[0].text):
             corner.append(cells[0].text)
         elif cells and values:
             upper = any(column.lines for column in values)

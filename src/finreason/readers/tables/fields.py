@@ -4,23 +4,24 @@ import calendar
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 from enum import Enum, auto
 from itertools import islice
 
 from finreason.documents.numerals import CURRENCY, is_amount, is_nothing, is_year, numeral
-from finreason.readers.blocks import Cell
+from finreason.readers.blocks import Cell, Row
 from finreason.readers.tables import units
 from finreason.readers.tables.columns import MARKS, Column
 from finreason.readers.tables.split import UNIT_HEADER
-from finreason.readers.wording import CONCEPT_PREFIX, is_day, is_period, names_period, plain_label
+from finreason.readers.wording import CONCEPT_PREFIX, is_day, is_period, names_period, plain_label, serial_day
 
 JOINT = " | "  # between the fields of an entry in a list
 
 # Each of these is matched against a whole header, in lower case and with its words apart.
-_PERIOD = re.compile(r"(\w+ ){0,2}(date|year|quarter|qtr|month|week|day|period|fy|fp|end)( end(ed|ing)?)?")
+_PERIOD = re.compile(
+    r"(\w+ ){0,2}(\w*date|(fiscal)?(year|quarter)|qtr|month|week|day|period|fy|fp|end)( ?end(ed|ing)?)?"
+)
 _OTHER_DATE = re.compile(r".*\b(fil+(ed|ing)|accepted|start|due|matur\w+|expir\w+|updated)\b.*")
-_LENGTH = re.compile(r"period (type|length)|freq(uency)?|duration|period")
+_LENGTH = re.compile(r"period ?(type|length)|freq(uency)?|duration|period")
 _REMARK = re.compile(r"(foot)?notes?( no\.?| ref\.?)?|ref\.?|comments?|commentary|remarks?|schedule|sch\.?")
 _KEY = re.compile(
     r"(?!total)([\w/]+ ){0,2}(id|code|no\.?|number|num|#|ref\.?|reference)|cik|zip|sku|index|[\w/]+#"
@@ -31,6 +32,7 @@ _OF_XBRL = re.compile(
     r"|(\w+ )?(concept|tag|axis|member)|element|qname|taxonomy|accn|frame|form|dimension \w+( label)?"
 )
 _AMOUNT = re.compile(r".*\b(amount|amt|debits?|credits?|withdrawals?|deposits?|paid|spent)\b.*")
+_VALUE = re.compile(r"(numeric )?val(ue)?")
 _FLAGS = frozenset({"true", "false"})
 _CODE = re.compile(CURRENCY)
 _TOTAL = re.compile(r"(grand |sub-?)?totals?\b|sum$|average$|full year|ytd|ttm", re.I)
@@ -57,6 +59,7 @@ class Fields:
     corner: str | None  # None where the labels stand under the header's own corner
     captions: list[str]  # what a column says of every row alike: "Ticker: ACME"
     entries: bool  # a list of transactions, and not a statement
+    wide: list[Row] | None = None  # a statement that was saved one value to a row, set out again
 
 
 def _name(column: Column) -> str:
@@ -81,7 +84,7 @@ def _counts_periods(name: str, text: str) -> bool:
     )
 
 
-def _role(column: Column, first: bool, dated: bool, xbrl: bool) -> _Role:
+def _role(column: Column, first: bool, dated: bool, xbrl: bool, sheet: bool) -> _Role:
     """`dated` is whether the periods are in the headers, and `xbrl` whether a column holds concepts."""
     name, texts = _name(column), _texts(Column(0, 0, dict(islice(column.cells.items(), 300))))
     if not texts:
@@ -93,7 +96,7 @@ def _role(column: Column, first: bool, dated: bool, xbrl: bool) -> _Role:
         return _Role.CONCEPT
     if _FLAGS.issuperset(map(str.lower, texts)):
         return _Role.NONE
-    if _REMARK.fullmatch(name) and not first:
+    if _REMARK.fullmatch(name) and (sheet or not first):
         return _Role.NONE if _mostly([bool(numeral(text)) for text in texts]) else _Role.REMARK
     if _OF_XBRL.fullmatch(name) and not first and (xbrl or (dated and _is_setting(name, texts))):
         return _Role.NONE
@@ -142,8 +145,8 @@ def _named(column: Column) -> Column:
     def text(number: str) -> str:
         if not (number.isascii() and number.isdigit()) or (is_year(number) and _PERIOD.fullmatch(name)):
             return number
-        if "date" in name and len(number) == 5:  # a spreadsheet's count of days
-            return str(date(1899, 12, 30) + timedelta(int(number)))
+        if "date" in name and len(number) == 5:
+            return str(serial_day(number))
         if "date" in name and len(number) == 8:
             return f"{number[:4]}-{number[4:6]}-{number[6:]}"
         return number if is_year(number) and not _KEY.fullmatch(name) else f"{column.name} {number}".strip()
@@ -206,6 +209,31 @@ def _joined(columns: list[Column], spare: list[Column], joint: str) -> dict[int,
     }
 
 
+def _widened(
+    period: Column, texts: list[Column], figures: list[Column], said: dict[int, Cell]
+) -> list[Row] | None:
+    """From "period, line, value", a row for each line and a column for each period."""
+    if len(texts) != 1 or len(figures) != 1 or not _VALUE.fullmatch(_name(figures[0])):
+        return None
+    names, values = texts[0].cells, figures[0].cells
+    if not values.keys() <= names.keys() & period.cells.keys():
+        return None
+    found = {(names[at].text, period.cells[at].text): at for at in sorted(values)}
+    lines = {line: at for (line, _), at in found.items()}
+    periods = list(dict.fromkeys(when for _, when in found))
+    if not (1 < len(lines) < len(values) == len(found) >= 0.6 * len(lines) * len(periods)):
+        return None
+
+    def row(*cells: Cell | None) -> Row:
+        return [replace(cell, left=at, right=at + 1) for at, cell in enumerate(cells) if cell]
+
+    header = row(*(Cell(text, 0, 0) for text in (texts[0].name or "Line", "Unit", *periods)))
+    return [header] + [
+        row(names[at], said.get(at), *(values.get(found.get((line, when), -1)) for when in periods))
+        for line, at in lines.items()
+    ]
+
+
 def sort_out(label: Column | None, values: list[Column], sheet: bool) -> Fields:
     """`label` holds the rows' first cells. `sheet` is false for a table that was set for print."""
     columns = [label, *values] if label else values
@@ -214,7 +242,7 @@ def sort_out(label: Column | None, values: list[Column], sheet: bool) -> Fields:
     xbrl = any(
         _name(c) == "concept" or CONCEPT_PREFIX.match(next(iter(c.cells.values())).text) for c in columns
     )
-    roles = [_role(column, column is label, dated, xbrl) for column in columns]
+    roles = [_role(column, column is label, dated, xbrl, sheet) for column in columns]
     if _Role.FIGURES not in roles:  # what seemed to be keys or periods is all that there is
         roles = [
             r if c is label or r is _Role.NONE else _Role.FIGURES for c, r in zip(columns, roles, strict=True)
@@ -256,6 +284,7 @@ def sort_out(label: Column | None, values: list[Column], sheet: bool) -> Fields:
         None if plain and len(figures) + 1 >= len(columns) else _corner(chosen, entries),
         [f"{plain_label(column.name)}: {_texts(column)[0]}" for column in constant],
         entries,
+        _widened(period, varying or of(_Role.CONCEPT), figures, said) if period and sheet else None,
     )
 
 

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 
-from finreason.documents.numerals import is_amount, is_year, numeral
+from finreason.documents.numerals import CURRENCY, is_amount, is_nothing, is_year, numeral
 from finreason.readers.blocks import Row
-from finreason.readers.wording import plain_label
+from finreason.readers.wording import plain_label, serial_day
 
 _MISSING = frozenset({"NaN", "nan", "NAN", "NaT", "<NA>", "null", "NULL"})
 _FILLER = re.compile(r"Unnamed: ?\d+(_level_\d+|\.\d+)?|Column ?\d+|\.\.\.\d+|__EMPTY(_\d+)?|level_\d", re.I)
 _COUNTER = re.compile(r"index|idx|#|row|(s[lr]?\.? ?)?no\.?", re.I)
+_UNIT = re.compile(rf"[\[(]?(%|{CURRENCY}) ?\w{{0,9}}[\])]?")
 _TOP = 8  # rows in which a header is looked for
 
 
@@ -31,6 +33,22 @@ def _header(row: Row) -> Row:
             cells.append(replace(cell, text=base) if again else cell)
     figures = any(is_amount(cell.text) for cell in cells)
     return row if figures else cells
+
+
+def _with_dates(row: Row) -> Row:
+    """A header whose dates have lost their format: 45291 and 44926 are both ends of months."""
+    serials = [cell for cell in row[1:] if re.fullmatch(r"[34]\d{4}", cell.text)]
+    days = {cell.text: serial_day(cell.text) for cell in serials}
+    edges = {(day + timedelta(1)).day for day in days.values()}  # 1 for a month's last day, 2 for its first
+    if len(days) < max(2, len(row) - 2) or edges not in ({1}, {2}):
+        return row
+    return [replace(cell, text=str(days.get(cell.text, cell.text))) for cell in row]
+
+
+def _without_dashes(row: Row) -> Row:
+    """A line of units has dashes under the columns that have none."""
+    kept = [cell for cell in row if not is_nothing(cell.text)]
+    return kept if row and is_nothing(row[0].text) and all(_UNIT.fullmatch(c.text) for c in kept) else row
 
 
 def _numbers_columns(row: Row, below: list[Row]) -> bool:
@@ -69,6 +87,9 @@ def _without_counter(rows: list[Row]) -> list[Row]:
 def without_filler(rows: list[Row]) -> list[Row]:
     rows = [row if _MISSING.isdisjoint([c.text for c in row]) else _without_missing(row) for row in rows]
     rows[:_TOP] = map(_header, rows[:_TOP])
+    if (top := next((at for at, row in enumerate(rows[:_TOP]) if len(row) > 1), None)) is not None:
+        rows[top] = _with_dates(rows[top])
+        rows[top + 1 : top + 2] = map(_without_dashes, rows[top + 1 : top + 2])
     if rows and _numbers_columns(rows[0], rows[1:_TOP]):
         rows[0] = []
     return _without_counter(rows)

@@ -199,6 +199,9 @@ class _Splitter:
 
     def lacks_figures(self, index: int, first: int) -> bool:
         """ "2024-01-01 | Opening balance" is an entry with no amount, and no second line of the header."""
+        days = {cell.left for cell in self.rows[first] if is_day(cell.text)}
+        if self.grid.sheet and any(cell.left in days and is_day(cell.text) for cell in self.rows[index]):
+            return True
         edge = next((cell.left for cell in self.rows[first][1:] if _is_value(cell)), 0)
         return self.grid.sheet and self.labelled(index) and self.rows[index][-1].left < edge
 

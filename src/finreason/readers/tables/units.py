@@ -14,7 +14,7 @@ _SCALE = re.compile(
     rf"|(?:\bin |\(|^)(thousand|million|billion|lakh|lac|crore|(?<=in )crs?)\b)"
     rf"|(?<![A-Za-z])(?:{CURRENCY}) ?(?i:(k|mm?|mn|mio|bn?|{_SCALE_WORDS}|crs?))\b(?!²)"
     r"|(?<![\d,.])(000)(?:['’]?s)?(?![\d,])"
-    r"|\((k|K|M|mm|MM|mn|bn|thous)\.?\)"
+    r"|(?<!\d)\((k|K|M|mm|MM|mn|bn|thous)\.?\)"
     r"|\b([kmT])(?:EUR|USD|CHF|€)"
 )
 _SHARE_SCALE = re.compile(rf"\bshares?(?: amounts| data)?,? (?:which are )?(?:\w+ )?in {_WORD}", re.I)
@@ -24,7 +24,9 @@ _NAMED_CURRENCY = re.compile(
 )
 _CURRENCY_NAMES = {"dollars": "$", "euros": "€", "yen": "¥", "rupees": "₹"}
 _PER_SHARE = re.compile(
-    r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|(\$|USD) ?/ ?shares?|(exercise|share|stock) price", re.I
+    r"\bper[ -](\w+ ){0,3}(share|RSU|ADS)\b|\bEPS\b|(\$|USD) ?/ ?shares?|(exercise|share|stock) price"
+    r"|weighted[- ]*average grant",
+    re.I,
 )
 _SHARES = re.compile(
     r"(?<!per )\bshares\b(?! of \w+ (?:income|earnings))|\bshare count\b|\bdilutive\b"
@@ -45,11 +47,22 @@ _COUNT = re.compile(
 _PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b", re.I)
 _DECLARATION = re.compile(
     rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|(?:{_SCALE_WORDS})s?"
-    rf"|euros|yen|rupees|u\.?s\.?|expressed|stated|crs?|{CURRENCY})[ ,;()]*)++"
+    rf"|euros|yen|rupees|u\.?s\.?|expressed|stated|tables|crs?|{CURRENCY})[ ,;()]*)++"
     r"(?:except\b.*)?\)?",
     re.I,
 )
-_EVERY_TABLE = re.compile(r"\b(tabular|all (dollar )?(amounts|figures)|unless otherwise)\b", re.I)
+_EVERY_TABLE = re.compile(
+    r"\b(tabular|(with)?in (the )?tables|all (dollar )?(amounts|figures)|(unless|except( as)?) otherwise)\b",
+    re.I,
+)
+# Labels that count shares even in a column of money. "Purchases of shares" there is what they cost.
+_SHARE_COUNT = re.compile(
+    r"average|dilut|basic|outstanding|number of|\bused\b|\(in shares\)|share count|options|denominator", re.I
+)
+_CLASS_OF_STOCK = re.compile(
+    r"\d (\w+ ){0,4}shares|^shares\W+(at |outstanding\W+)?(\w+ \d+, )?\d{4}\W+\d", re.I
+)
+_NUMERATOR = re.compile(r"(net )?(income|earnings|loss)\b.* (for|used (in|to|for)) .*(EPS|per share)", re.I)
 
 
 class Stated(NamedTuple):
@@ -97,12 +110,14 @@ def says_percent(text: str) -> bool:
 
 
 def _kind(text: str) -> str:
+    if _CLASS_OF_STOCK.search(text) or _NUMERATOR.match(text):
+        return "money"
     shares, per_share = _SHARES.search(text), _PER_SHARE.search(text)
     if (
         "(in shares)" in text
         or (shares and (shares.end() == len(text) or not _MONEY_FOR_SHARES.search(text)))
     ) and not (per_share and (per_share.start() < shares.start() if shares else False)):
-        return "shares"
+        return "shares" if _SHARE_COUNT.search(text) else "stock"
     # "Dividends declared ($1.34 per share)" is a total that mentions a rate.
     if re.search(r"\d per\b|par value", text):
         return ""
@@ -126,6 +141,13 @@ def wording(text: str) -> Wording:
     return Wording(stated(text), _kind(text), "ratio" in text.lower().split())
 
 
+@lru_cache(maxsize=4096)
+def section_wording(section: str) -> Wording:
+    """The innermost group that says what its rows are decides: "Per share: Average shares" counts shares."""
+    kinds = (wording(group).kind for group in reversed(section.split(": ")))
+    return wording(section)._replace(kind=next(filter(None, kinds), ""))
+
+
 class Context(NamedTuple):
     """What stands around a figure."""
 
@@ -142,13 +164,18 @@ def _kind_of(found: Numeral, around: Context) -> str:
     header, section = around.header.kind, around.section.kind
     if header == "per share":
         return header
-    if around.column_currency and header in ("shares", "count"):
-        header = ""
-    kind = around.label.kind or header
-    if not kind and (section in ("shares", "count") or (section == "per share" and found.decimals)):
+    label = around.label.kind
+    if around.column_currency:
+        header = "" if header in ("shares", "stock", "count") else header
+        label = "" if label == "stock" and not around.label.stated.scale else label
+    kind = label or header
+    if not kind and (section in ("shares", "stock", "count") or (section == "per share" and found.decimals)):
         kind = section
     if not kind and (around.cents or (around.corner.kind == "rate" and not around.corner.stated.scale)):
         kind = "rate"
+    if kind == "per share" and found.currency == "$" and not found.decimals and "," in found.digits:
+        return ""  # the earnings, in a table that works out earnings per share
+    kind = "shares" if kind == "stock" else kind
     return "" if found.currency and kind in ("shares", "count", "unscaled") else kind
 
 
@@ -164,7 +191,16 @@ def unit(found: Numeral, around: Context, divided: str) -> str:
     if divided and not own.scale:
         own = own._replace(scale=table.scale or divided)
     currency = own.currency or table.currency or around.column_currency
-    match _kind_of(found, around):
+    kind = _kind_of(found, around)
+    longest = len("999,999") if kind in ("shares", "count") else len("99,999,999")
+    if (
+        table.scale == "million"
+        and not (found.decimals or around.column_currency)
+        and len(found.digits) > longest
+    ):
+        table = Stated() if currency in ("", "$") else table  # a count in full, among dollars in millions
+        currency = own.currency or table.currency
+    match kind:
         case "per share" if not found.scale:
             return f"{currency} per share".strip()
         case "shares":
