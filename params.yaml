@@ -207,7 +207,7 @@ gate:
   max_confidently_wrong: 0.03 # the share of answers on whole filings, unless the champion has more
   max_latency_ms: 2000 # for one question, at the 95th percentile
   max_calc_latency_ms: 20000 # the same for ArthModel
-  approval: false # true: the promotion DAG waits for a person
+  approval: false # true: a version that passes waits for a person
 
 # The monitoring DAG.
 monitoring:

@@ -29,6 +29,9 @@ def test_a_champion_with_no_filings_is_really_asked_the_challengers(add, filings
     champion, challenger = add(0.1), add(0.9, filings=filings(train="9000001", dev="9000003"))
     made = verdict.run_gate(challenger, champion, GateSettings())
     rows = {row.name: row for row in made.comparisons}
+    with registry.connect() as client:
+        used = {one.dataset.name for one in client.get_run(challenger.run_id).inputs.dataset_inputs}
+    assert {"filings training", "filings evaluation"} <= used
     own = rows["new source filings"]
     assert (own.questions, own.pages, own.won, own.lost) == (20, 1, 0, 0)  # their weights are the same
     assert rows["tags=given"].questions == rows["tags=hidden"].questions == 10

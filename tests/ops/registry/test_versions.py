@@ -35,7 +35,7 @@ def test_a_version_says_what_it_is_and_keeps_its_hashes_on_its_run(add, models, 
 
     assert not re.search("[0-9a-f]{12}", str(dirty.tags))
     assert {"bundle_sha256", "sha256.dev", "run.x"} <= registry.get("1").tags.keys()
-    assert [dirty.tags[key] for key in ("code", "uncommitted", "airflow_run")] == [
+    assert [dirty.tags[key] for key in ("commit", "uncommitted", "airflow_run")] == [
         COMMIT[:8],
         "true",
         AIRFLOW_RUN,

@@ -22,7 +22,7 @@ class GateSettings:
     max_confidently_wrong: float = 0.03  # of the questions on whole filings, unless the champion has more
     max_latency_ms: float = 2000.0  # for one question, at the 95th percentile
     max_calc_latency_ms: float = 20_000.0  # the same for ArthModel
-    approval: bool = False  # the promotion DAG waits for a person
+    approval: bool = False  # a version that passes waits for a person
 
     def __post_init__(self) -> None:
         require(0 < self.alpha < 0.5, "alpha must be above 0 and below 0.5")

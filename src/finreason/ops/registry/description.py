@@ -2,10 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from finreason.datasets.records import Record
+from finreason.datasets.records import load_records
+from finreason.evaluation.results import FILINGS
+from finreason.files import read_json
 from finreason.models.bundle import APOLLO, ARITHMODEL, PROMPTED
 from finreason.ops import registry
 from finreason.ops.registry import lineage
@@ -37,20 +40,20 @@ def describe(tags: dict[str, str], summary: dict[str, Any]) -> str:
     return "\n".join(lines).strip()
 
 
-def datasets(trained_on: Sequence[Record], held_out: Sequence[Record]) -> Iterator[Any]:
-    """One for each source that it was trained on, and one for each that it was scored on."""
+def datasets(files: Path) -> Iterator[Any]:
+    """From a version's evidence: one for each source that it trained on, and each that it was scored on."""
     from mlflow.entities import Dataset, DatasetInput, InputTag
 
-    for context, records, file in (
-        ("training", trained_on, registry.TRAINED_ON),
-        ("evaluation", held_out, registry.GATE_SET),
+    trained = read_json(files / registry.TRAINED_ON)
+    scored = lineage.trained_on(load_records(files / registry.GATE_SET))
+    if (filings := files / registry.GATE_FILINGS).exists():
+        scored["filings"] = lineage.filings_trained_on(filings)
+    for context, used, file in (
+        ("training", trained, registry.TRAINED_ON),
+        ("evaluation", scored, registry.GATE_SET),
     ):
-        for source, part in lineage.trained_on(records)["sources"].items():
-            dataset = Dataset(
-                f"{source} {context}",
-                part["sha256"][:8],
-                "local",
-                json.dumps({"uri": file}),
-                profile=json.dumps({"num_rows": part["questions"]}),
-            )
-            yield DatasetInput(dataset, [InputTag("mlflow.data.context", context)])
+        for source, part in [*used["sources"].items(), (FILINGS, used.get("filings", {}))]:
+            if rows := part.get("questions") or part.get("count"):
+                place, profile = json.dumps({"uri": file}), json.dumps({"num_rows": rows})
+                dataset = Dataset(f"{source} {context}", part["sha256"][:8], "local", place, profile=profile)
+                yield DatasetInput(dataset, [InputTag("mlflow.data.context", context)])

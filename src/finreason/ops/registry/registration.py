@@ -79,7 +79,7 @@ def register(
             client.log_artifacts(run.id, str(files))
             run.log(0, flat_metrics(summary))
             if evidence is not None:
-                client.log_inputs(run.id, list(description.datasets(evidence.trained_on, evidence.held_out)))
+                client.log_inputs(run.id, list(description.datasets(files)))
             source = f"{client.get_run(run.id).info.artifact_uri}/model"
     with database.exclusive(), registry.connect() as client:
         if known := _registered(family, key):  # another process was doing the same
@@ -87,6 +87,8 @@ def register(
         if not client.search_registered_models(f"name = '{name}'"):
             client.create_registered_model(name, description=description.PURPOSES[family])
         shown = {key: value for key, value in tags.items() if not registry.is_digest(value)}
+        if "commit" in tags:
+            shown["commit"] = tags["commit"][:8]  # as git abbreviates it; the run has it whole
         made = client.create_model_version(
             name, source, run.id, shown, description=description.describe(tags, summary)
         )

@@ -33,12 +33,13 @@ def _experiment(client: "MlflowClient", name: str = EXPERIMENT) -> str:
             return str(found.experiment_id)
         # A server keeps artifacts itself. Otherwise MLflow would put them in the working directory.
         served = registry.tracking_uri().startswith(("http:", "https:"))
-        return client.create_experiment(name, None if served else (home() / "artifacts").as_uri())
+        kind = {"mlflow.experimentKind": "custom_model_development"}  # or its pages open on traces of agents
+        return client.create_experiment(name, None if served else (home() / "artifacts").as_uri(), kind)
 
 
 def provenance(commit: str) -> dict[str, str]:
-    """The tags that say which code ran, and in which Airflow run."""
-    tags = {"code": commit.removesuffix("-dirty")[:8], "uncommitted": str(commit.endswith("-dirty")).lower()}
+    """The tags that say whether the code was all committed, and in which Airflow run it ran."""
+    tags = {"uncommitted": "unknown" if commit == "unknown" else str(commit.endswith("-dirty")).lower()}
     if url := os.environ.get("FINREASON_AIRFLOW_RUN_URL"):
         tags["airflow_run"] = url
     return tags

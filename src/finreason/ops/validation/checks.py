@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -135,7 +135,7 @@ def check_file(
     return checked
 
 
-@lru_cache(maxsize=64)
+@cache
 def content_key(page: Page) -> str:
     """The same for copies of a page that differ in case, spacing, or how their cells are written."""
     words = " ".join(
