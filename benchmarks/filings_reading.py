@@ -3,10 +3,12 @@
 python benchmarks/filings_reading.py [FOLDER]    (default: $FINREASON_DATA/reports)
 python benchmarks/filings_reading.py --printed FILE PDF    how many of a file's figures its print gives alike
 python benchmarks/filings_reading.py --growth    seconds for a report, and one ten times as long, by format
+python benchmarks/filings_reading.py --tags FILE...    how many tagged figures are read on their tags' scale
 """
 
 import io
 import json
+import math
 import os
 import re
 import resource
@@ -23,7 +25,8 @@ import openpyxl
 import pypdfium2
 
 from finreason.documents import numerals
-from finreason.readers import read_report, read_report_bytes
+from finreason.numeric import literal_value
+from finreason.readers import html, read_report, read_report_bytes, wording
 from finreason.readers.tables import units
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -44,7 +47,8 @@ def processor_time() -> float:
 def timed(work: Callable[[], object]) -> float:
     """Processor time, with the reader's caches empty."""
     numerals._parse.cache_clear()
-    units.stated.cache_clear()
+    for cached in (units.stated, units.wording, units.section_wording, wording.plain_label, html._style):
+        cached.cache_clear()
     started = processor_time()
     work()
     return processor_time() - started
@@ -88,6 +92,20 @@ def printed(original: str, copy: str) -> None:
     for count, name in (1, "value"), (3, "label and header"), (4, "unit"), (5, "section"):
         alike = Counter(item[:count] for item in expected) & Counter(item[:count] for item in found)
         print(f"{alike.total():>7,} with the same {name}{' too' * (count > 1)}")
+
+
+def against_tags(paths: list[str]) -> None:
+    """The readers never look at a tag to read a cell, so a filing's tags check them."""
+    main = re.compile(r"(condensed |consolidated )*(balance sheet|statements? of|income statement)", re.I)
+    counts: Counter[tuple[str, bool]] = Counter()
+    for excerpt in (excerpt for path in paths for excerpt in read_report(path).excerpts):
+        for row, column, tag in excerpt.tags:
+            figure = excerpt.figure(0, row, column)
+            if tag.value and (value := literal_value(figure.text)):
+                alike = math.isclose(abs(value) * 10**figure.unit.power, abs(tag.value), rel_tol=1e-6)
+                counts["statements" if main.match(excerpt.title) else "other tables", alike] += 1
+    for kind in ("statements", "other tables"):
+        print(f"{kind}: {counts[kind, True]:,} of {counts[kind, True] + counts[kind, False]:,}")
 
 
 def statements(count: int) -> dict[str, bytes]:
@@ -148,6 +166,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--printed", original, copy]:
             printed(original, copy)
+        case ["--tags", *paths]:
+            against_tags(paths)
         case ["--growth"]:
             growth()
         case [folder]:

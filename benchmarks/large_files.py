@@ -78,6 +78,7 @@ def refusals(folder: Path) -> None:
     rows = sheet(limits.CELLS // 13 + 1)
     prose = "Sales rose by 5% in the year. " * 10 + "\n"
     wide = ["Sales", *["5"] * 400]
+    sparse = [*(row[:4] for row in sheet(60_000)), wide]
     files: dict[str, Callable[[], bytes | str]] = {
         "bytes.csv": lambda: b"5" * (limits.FILE_BYTES + 1),
         "unpacked.csv.gz": lambda: gzip.compress(b"5" * (limits.FILE_BYTES + 1)),
@@ -88,9 +89,9 @@ def refusals(folder: Path) -> None:
         "cells.html": lambda: html_table(*rows),
         "cells.xlsx": lambda: book(rows),
         "cells.json": lambda: json.dumps({"table": rows}),
-        "empty-cells.csv": lambda: lines([wide, *(row[:4] for row in sheet(60_000))], ","),
-        "empty-cells.html": lambda: html_table(wide, *(row[:4] for row in sheet(60_000))),
-        "empty-cells.xlsx": lambda: book([wide, *(row[:4] for row in sheet(60_000))]),
+        "empty-cells.csv": lambda: lines(sparse, ","),
+        "empty-cells.html": lambda: html_table(*sparse),
+        "empty-cells.xlsx": lambda: book(sparse),
         "columns.csv": lambda: lines([*rows[:19_000], wide * 2], ","),
         "columns.txt": lambda: lines([*rows[:19_000], wide * 2], "   "),
         "columns.html": lambda: html_table(*rows[:19_000], wide * 2),

@@ -17,6 +17,7 @@ STATEMENTS = {
     "account numbers": "Account no.,Name,2021,2020\n4000,Fee income,6410,5980\n2010,Net profit,733,-41",
     "remarks": "Line,2021,2020,Notes\nFee income,6410,5980,up on 12 new clients\nNet profit,733,-41,",
     "remarks first": "Line,Comment,2021,2020\nFee income,see page 4,6410,5980\nNet profit,,733,-41",
+    "currency by another name": "Line,Devise,2021,2020\nFee income,EUR,6410,5980\nNet profit,EUR,733,-41",
     "source": "Line,2021,2020,Source\nFee income,6410,5980,10-K\nNet profit,733,-41,press release",
     "index": "Unnamed: 0,line,2021,2020\n0,Fee income,6410,5980\n1,Net profit,733,-41",
     "filtered index": ",line,2021,2020\n7,Fee income,6410,5980\n3,Net profit,733,-41",
@@ -170,3 +171,27 @@ FACTS = [
     ("NetIncomeLoss", "2021-12-31", 733, "USD"),
     ("EarningsPerShareBasic", "2021-12-31", 1.5, "USD/shares"),
 ]
+
+
+def test_a_column_of_groups_gives_sections():
+    page = only_table("a.csv", "Kind,Code,Line,2021\nCosts,C1,Rent,5\nCosts,C2,Pay,7\nIncome,F1,Fees,20").page
+    assert [row[0] for row in page.table[1:]] == ["Rent", "Pay", "Fees"]
+    assert page.sections[1:] == ("Costs", "Costs", "Income")
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("03/07/2021,-5.10,*,,INK CO\n03/09/2021,-7.00,*,,DELI", "03/07/2021 | INK CO"),
+        ("Date,Memo,Amount\n2021-03-07,Rent,5\n2021-04-07,Rent,7", "2021-03-07 | Rent"),
+        ("Date,Item,Qty,Total\n2021-03-07,Tea,1,5\n2021-04-07,Jam,2,7", "2021-03-07 | Tea"),
+        (
+            "Invoice no,Date,Client,Amount\nA-1,2021-03-07,Wren,5\nA-2,2021-04-07,Lark,7",
+            "2021-03-07 | Wren | A-1",
+        ),
+        ("Date,Sales,Notes\n2021-03-31,5,slow\n2021-04-30,7,fair", "2021-03-31"),
+        ("Region,Manager,Sales,Profit\nNorth,Ann,5,1\nSouth,Bo,7,2", "North"),
+    ],
+)
+def test_which_tables_are_lists(text, label):
+    assert grid("a.csv", text)[1][0] == label

@@ -46,7 +46,11 @@ def other_archive():
 REFUSED = {
     "zip bomb": ("a.xlsx", lambda: with_sheet(*[b" " * 10**6] * 101), "100,000,000 bytes when unpacked"),
     "many cells": ("a.xlsx", lambda: with_sheet(sheet(b"<row>" + b"<c />" * 600_000 + b"</row>")), "cells"),
-    "many values": ("a.xlsx", lambda: with_sheet(sheet(b"<c><v>5</v></c>" * 250_001)), "250,000 cells"),
+    "many values": (
+        "a.xlsx",
+        lambda: with_sheet(sheet(b"<row>%s</row>" % (b"<c><v>5</v></c>" * 251) * 1000)),
+        "250,000 cells",
+    ),
     "entities": ("a.xlsx", lambda: with_sheet(entities()), "damaged"),
     "cut workbook": ("a.xlsx", lambda: BOOK[:-200], "damaged or cut short"),
     "other archive": ("a.docx", other_archive, "not an XLSX workbook"),

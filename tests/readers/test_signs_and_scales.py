@@ -45,3 +45,7 @@ def test_a_triangle_is_a_minus_sign_unless_others_point_down():
 def test_square_metres_are_not_millions():
     excerpt = only_table("a.csv", "$ in thousands,2021\nFloor space,410 m²\n")
     assert (excerpt.page.table[1][1], excerpt.units[1][1]) == ("410", "")
+
+
+def test_dr_and_cr_in_cells_of_their_own():
+    assert grid("a.csv", "Account,2021,,2020,\nBank,64,Dr,58,Cr\n")[1] == ["Bank", "64", "-58"]

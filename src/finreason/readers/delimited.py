@@ -52,6 +52,7 @@ def _counted(records: Iterator[tuple[int, list[str]]]) -> list[tuple[int, list[s
             limits.check(filled, limits.COLUMNS, f"columns in line {line}")
             limits.check(cells, limits.CELLS, "cells")
         kept.append((line, fields))
+    limits.check_shape((len(fields) - fields.count("") for _, fields in kept), "the table")
     return kept
 
 

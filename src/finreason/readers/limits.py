@@ -1,5 +1,8 @@
 """How much a report may hold. Each limit is checked before the work that it bounds."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from finreason.errors import InputError
 
 FILE_BYTES = 50_000_000
@@ -23,6 +26,17 @@ MARKDOWN_DEPTH = 40  # a list takes two levels
 def check(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(f"more than {limit:,} {what}; ask about a smaller part of the report")
+
+
+def check_shape(widths: Iterable[int], where: str) -> None:
+    """From the number of cells in each row that hold something. A blank row ends a table."""
+    cells = spread = 0
+    for _, rows in groupby(widths, bool):
+        run = list(rows)
+        check(max(run), COLUMNS, f"columns in {where}")
+        cells, spread = cells + sum(run), spread + len(run) * max(run)
+    check(cells, CELLS, "cells")
+    check(spread, SPREAD, "cells, counting empty ones")
 
 
 def check_text(text: str) -> None:

@@ -10,6 +10,8 @@ from finreason.readers.html import read_html
 
 def read_markdown(text: str) -> tuple[list[Block], list[str]]:
     limits.check(len(text), limits.MARKDOWN_CHARACTERS, "characters of Markdown")
+    bars = (line.strip("| ").count("|") for line in text.splitlines())
+    limits.check_shape((count + bool(count) for count in bars), "a table")
     limits.check(text.count("|"), limits.CELLS, "table cells")
     markdown = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH})
     markdown.enable(["table", "strikethrough"])

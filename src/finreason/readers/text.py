@@ -60,7 +60,7 @@ def read_text(text: str, first_line: int = 1) -> list[Block]:
     text = _ENCODED.sub(lambda match: "\n" * match[0].count("\n"), re.sub(r"\r\n?", "\n", text))
     if len(text) > 2 * limits.CELLS:
         gaps = [len(_GAP.findall(line.strip(" \t|│"))) for line in text.split("\n")]
-        limits.check(sum(gaps) + sum(map(bool, gaps)), limits.CELLS, "cells")
+        limits.check_shape((count + bool(count) for count in gaps), "a table")
     lines = list(enumerate(text.split("\n"), first_line))
     rules = {number: line for number, line in lines if _is_rule(line)}
     lines = [(number, line) for number, line in lines if number not in rules and not line.startswith("```")]

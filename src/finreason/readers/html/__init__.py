@@ -1,7 +1,7 @@
 """HTML and inline XBRL."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -317,15 +317,19 @@ def read_html(text: str, by_line: bool = False) -> tuple[list[Block], list[str]]
 
 
 def _check_size(root: Element, length: int) -> None:
-    cells = list(root.iter("td", "th"))
-    if len(cells) > limits.CELLS:
-        filled = (td for td in cells if (td.text or "").strip() or (len(td) and _has_text(td)))
-        limits.check(len(list(islice(filled, limits.CELLS + 1))), limits.CELLS, "cells")
+    if root.xpath("count(//td)") > limits.CELLS / 2:
+        limits.check_shape(_widths(root), "a table")
     if length > limits.TEXT_CHARACTERS:
         text = "".join(
             root.xpath("//body//text()[not(parent::script or parent::style)]", smart_strings=False)
         )
         limits.check(len(" ".join(text.split())), limits.TEXT_CHARACTERS, "characters")
+
+
+def _widths(root: Element) -> Iterator[int]:
+    for element in root.iter("table", "tr"):
+        cells = element if element.tag == "tr" else ()
+        yield sum(bool((td.text or "").strip() or (len(td) and _has_text(td))) for td in cells)
 
 
 def _has_text(element: Element) -> bool:

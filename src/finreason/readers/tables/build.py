@@ -243,6 +243,8 @@ def build_table(piece: Piece, mark: str, caption: units.Stated, above: Table | N
             continue
         amount = figures[0][index].value(mark) if index in figures[0] else None
         label, section = tracker.row(names[index], indent, amount)
+        if (group := fields.sections.get(index)) and group.text != shown[index]:
+            section = plain_label(group.text)
         label = label if fields.labels else ""
         where = f"{piece.grid.place}, row {number}, column"
         first = fields.labels[index].place if index in fields.labels else ""

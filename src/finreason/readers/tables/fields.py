@@ -23,10 +23,9 @@ _PERIOD = re.compile(
 _OTHER_DATE = re.compile(r".*\b(fil+(ed|ing)|accepted|start|due|matur\w+|expir\w+|updated)\b.*")
 _LENGTH = re.compile(r"period ?(type|length)|freq(uency)?|duration|period")
 _REMARK = re.compile(r"(foot)?notes?( no\.?| ref\.?)?|ref\.?|comments?|commentary|remarks?|schedule|sch\.?")
-_KEY = re.compile(
-    r"(?!total)([\w/]+ ){0,2}(id|code|no\.?|number|num|#|ref\.?|reference)|cik|zip|sku|index|[\w/]+#"
-    r"|account|acct|invoice|check|cheque|store|gl"
-)
+_CODE_NAME = re.compile(r"(?!total)([\w/]+ ){0,2}(id|code|no\.?|number|num|#|ref\.?|reference)|sku|[\w/]+#")
+_KEY = re.compile(rf"{_CODE_NAME.pattern}|cik|zip|index|account|acct|invoice|check|cheque|store|gl")
+_LINE = re.compile(r".*\b(label|line|item|metric|description|account|name|particulars)s?")
 _OF_XBRL = re.compile(
     r"level|depth|weight|(preferred )?sign|decimals|order|(is )?(abstract|dimension|breakdown|total)|balance"
     r"|(\w+ )?(concept|tag|axis|member)|element|qname|taxonomy|accn|frame|form|dimension \w+( label)?"
@@ -59,6 +58,7 @@ class Fields:
     corner: str | None  # None where the labels stand under the header's own corner
     captions: list[str]  # what a column says of every row alike: "Ticker: ACME"
     entries: bool  # a list of transactions, and not a statement
+    sections: dict[int, Cell]  # where a column names each row's group
     wide: list[Row] | None = None  # a statement that was saved one value to a row, set out again
 
 
@@ -88,7 +88,8 @@ def _role(column: Column, first: bool, dated: bool, xbrl: bool, sheet: bool) -> 
     """`dated` is whether the periods are in the headers, and `xbrl` whether a column holds concepts."""
     name, texts = _name(column), _texts(Column(0, 0, dict(islice(column.cells.items(), 300))))
     if not texts:
-        return _Role.TEXT if first else _Role.NONE if _REMARK.fullmatch(name) else _Role.FIGURES
+        unused = _REMARK.fullmatch(name) or (sheet and not column.lines and not column.name)
+        return _Role.TEXT if first else _Role.NONE if unused else _Role.FIGURES
     figures = any(map(numeral, texts)) and any(is_amount(text) or is_year(text) for text in texts)
     if not column.lines and not first and all(map(MARKS.fullmatch, texts)):
         return _Role.NONE
@@ -113,6 +114,8 @@ def _role(column: Column, first: bool, dated: bool, xbrl: bool, sheet: bool) -> 
             return _Role.PERIOD if not dated else _Role.TEXT if not figures or first else _Role.FIGURES
     if _KEY.fullmatch(name) and _mostly([text.isdigit() for text in texts]) and not names_period(name):
         return _Role.KEY
+    if sheet and _CODE_NAME.fullmatch(name) and not figures and not any(" " in text for text in texts):
+        return _Role.KEY
     return _Role.FIGURES if figures and not first else _Role.TEXT
 
 
@@ -136,6 +139,11 @@ def _states_units(column: Column, texts: list[str], first: bool) -> bool:
 def _is_constant(column: Column, sheet: bool) -> bool:
     texts = _texts(column) if sheet or _name(column) in ("ticker", "symbol", "company") else []
     return len(texts) > 1 and len(set(texts)) == 1
+
+
+def _is_unique(column: Column) -> bool:
+    texts = _texts(column)
+    return len(set(texts)) == len(texts) > 0
 
 
 def _named(column: Column) -> Column:
@@ -234,60 +242,94 @@ def _widened(
     ]
 
 
+class _Columns:
+    """A table's columns, by role."""
+
+    def __init__(self, label: Column | None, values: list[Column], sheet: bool) -> None:
+        self.all = [label, *values] if label else values
+        self.sheet = sheet
+        headed = (c for c in values if any(is_amount(cell.text) for cell in c.cells.values()))
+        self.dated = any(is_period(c.name) or re.search(r"(19|20)\d\d|FY", " ".join(c.lines)) for c in headed)
+        xbrl = any(
+            _name(c) == "concept" or CONCEPT_PREFIX.match(next(iter(c.cells.values())).text) for c in self.all
+        )
+        self.roles = {c: _role(c, c is label, self.dated, xbrl, sheet) for c in self.all}
+        if not self.of(_Role.FIGURES):  # what seemed to be keys or periods is all that there is
+            self.roles |= {c: _Role.FIGURES for c in values if self.roles[c] is not _Role.NONE}
+        self.start = min((column.left for column in self.of(_Role.FIGURES)), default=0)
+        for column in () if sheet else self.of(_Role.TEXT, _Role.PERIOD):
+            if column is not label and _name(column) != "date":
+                self.roles[column] = _in_print(column, self.start)
+        self.figures = self.of(_Role.FIGURES)
+        self.amounts = any(_AMOUNT.fullmatch(_name(column)) for column in self.figures)
+        self.varying = [column for column in self.of(_Role.TEXT) if not _is_constant(column, sheet)]
+        self.leading = [column for column in self.varying if column.left < self.start]
+        periods = self.of(_Role.PERIOD)
+        self.period = _with_lengths(_period(periods), self.of(_Role.LENGTH)) if periods else None
+
+    def of(self, *roles: _Role) -> list[Column]:
+        return [column for column in self.all if self.roles[column] in roles]
+
+    def is_list(self) -> bool:
+        """Whether the rows are transactions or the like, which no one field names."""
+        if self.period is None:
+            named = [column for column in self.varying if column.name]
+            several = len(named) > 1 and not self.dated
+            return several and (self.amounts or (self.sheet and not any(map(_is_unique, named))))
+        if not _mostly(list(map(is_day, _texts(self.period)))):
+            return bool(self.varying) and (
+                not _is_unique(self.period) or bool(self.leading and not self.sheet)
+            )
+        described = self.of(_Role.TEXT, _Role.REMARK) if self.amounts else []
+        alone = self.varying if len(self.figures) == 1 else []
+        return bool(described or alone or self.leading) or not _is_unique(self.period)
+
+    def of_entries(self) -> list[Column]:
+        codes = [column for column in self.of(_Role.KEY) if not any(map(str.isdigit, _texts(column)))]
+        texts = self.of(_Role.TEXT, _Role.REMARK)
+        return [self.period, *texts, *codes] if self.period else texts
+
+    def of_lines(self) -> tuple[list[Column], list[Column]]:
+        """The columns that name a statement's lines, and those that name their groups."""
+        if self.period:
+            return [self.period], []
+        if self.sheet and (unique := list(filter(_is_unique, self.leading))):
+            line = max(unique, key=lambda column: bool(_LINE.fullmatch(_name(column))))
+            return [line], [
+                column for column in self.leading if column.left < line.left or column not in unique
+            ]
+        last_resorts = self.of(_Role.TEXT) + self.of(_Role.UNIT, _Role.REMARK, _Role.LENGTH)
+        others = self.varying + self.of(_Role.CONCEPT) + list(map(_named, self.of(_Role.KEY))) + last_resorts
+        return self.leading or others[:1], []
+
+
 def sort_out(label: Column | None, values: list[Column], sheet: bool) -> Fields:
     """`label` holds the rows' first cells. `sheet` is false for a table that was set for print."""
-    columns = [label, *values] if label else values
-    headed = [c for c in values if any(is_amount(cell.text) for cell in c.cells.values())]
-    dated = any(is_period(c.name) or re.search(r"(19|20)\d\d|FY", " ".join(c.lines)) for c in headed)
-    xbrl = any(
-        _name(c) == "concept" or CONCEPT_PREFIX.match(next(iter(c.cells.values())).text) for c in columns
-    )
-    roles = [_role(column, column is label, dated, xbrl, sheet) for column in columns]
-    if _Role.FIGURES not in roles:  # what seemed to be keys or periods is all that there is
-        roles = [
-            r if c is label or r is _Role.NONE else _Role.FIGURES for c, r in zip(columns, roles, strict=True)
-        ]
-
-    def of(*wanted: _Role) -> list[Column]:
-        return [column for column, role in zip(columns, roles, strict=True) if role in wanted]
-
-    start = min((column.left for column in of(_Role.FIGURES)), default=0)
-    for at, column in enumerate(columns) if not sheet else ():
-        if column is not label and roles[at] in (_Role.TEXT, _Role.PERIOD) and _name(column) != "date":
-            roles[at] = _in_print(column, start)
-    figures, texts = of(_Role.FIGURES), of(_Role.TEXT)
-    varying = [column for column in texts if not _is_constant(column, sheet)]
-    leading = [column for column in varying if column.left < start]
-    period = _with_lengths(_period(of(_Role.PERIOD)), of(_Role.LENGTH)) if of(_Role.PERIOD) else None
-    listed = sheet or any(_AMOUNT.fullmatch(_name(column)) for column in figures)
-    entries = False
-    if period:
-        stamps = _texts(period)
-        repeats = len(set(stamps)) < len(stamps)
-        spent = any(_AMOUNT.fullmatch(_name(column)) for column in figures) or len(figures) == 1
-        days = spent and _mostly(list(map(is_day, stamps)))
-        entries = bool(varying and (repeats or days or (leading and not sheet))) or (repeats and days)
-        entries = entries or bool(days and not varying and of(_Role.REMARK) and len(figures) == 1)
-        chosen = [period, *of(_Role.TEXT, _Role.REMARK)] if entries else [period]
-    elif listed and not dated and sum(bool(column.name) for column in varying) > 1:
-        entries, chosen = True, of(_Role.TEXT, _Role.REMARK)
-    else:
-        chosen = leading or varying[:1] or of(_Role.CONCEPT)[:1] or [_named(c) for c in of(_Role.KEY)[:1]]
-        chosen = chosen or texts[:1] or of(_Role.UNIT, _Role.REMARK, _Role.LENGTH)[:1]
-    constant = [column for column in texts if column.name and column not in varying + chosen]
-    said = _joined([column for column in of(_Role.UNIT) if column not in chosen], [], " ")
+    columns = _Columns(label, values, sheet)
+    entries, figures = columns.is_list(), columns.figures
+    chosen, groups = (columns.of_entries(), []) if entries else columns.of_lines()
+    said = _joined([column for column in columns.of(_Role.UNIT) if column not in chosen], [], " ")
+    lines = columns.varying or columns.of(_Role.CONCEPT)
+    wide = _widened(columns.period, lines, figures, said) if columns.period and sheet else None
+    constant = [
+        column
+        for column in columns.of(_Role.TEXT)
+        if column.name and column not in columns.varying and (wide or column not in chosen)
+    ]
+    spare = columns.of(_Role.TEXT, _Role.CONCEPT, _Role.KEY, _Role.PERIOD)
     plain = not entries and (not chosen or (label is not None and chosen[0].left == label.left))
     return Fields(
-        _joined(chosen, of(_Role.TEXT, _Role.CONCEPT, _Role.KEY, _Role.PERIOD), JOINT if entries else " "),
+        _joined(chosen, spare, JOINT if entries else " "),
         figures,
         {at: cell.text.upper() if len(cell.text) == 3 else cell.text for at, cell in said.items()},
-        None if plain and len(figures) + 1 >= len(columns) else _corner(chosen, entries),
+        None if plain and len(figures) + 1 >= len(columns.all) else _corner(chosen, entries),
         [f"{plain_label(column.name)}: {_texts(column)[0]}" for column in constant],
         entries,
-        _widened(period, varying or of(_Role.CONCEPT), figures, said) if period and sheet else None,
+        _joined(groups, [], ": "),
+        wide,
     )
 
 
 def _corner(labels: list[Column], entries: bool) -> str:
     names = [plain_label(column.name) for column in labels]
-    return JOINT.join(names) if entries else "".join(names[:1])
+    return JOINT.join(names) if entries and any(names) else "".join(names[:1])

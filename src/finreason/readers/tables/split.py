@@ -13,11 +13,12 @@ from finreason.readers.tables.frames import without_filler
 from finreason.readers.wording import MONTH, is_day, is_period, names_period, names_span
 
 _OPENS = re.compile(rf"(?:{CURRENCY}) ?\(?|\( ?(?:{CURRENCY})?|[△▲]")
-_CLOSES = re.compile(r"\) ?%?|% ?\)?|\)? ?(?:pts?|bps|x)")
+_CLOSES = re.compile(r"\) ?%?|% ?\)?|\)? ?(?:pts?|bps|x)|[DC][Rr]\.?")
 _PART = re.compile(f"{_OPENS.pattern}|{_CLOSES.pattern}")
 _MARKER = re.compile(rf"{FOOTNOTE}+|[•●▪◦·-]|\d{{1,2}}[.)]")
 _CORNER = re.compile(r"(line )?items?|metrics?|description|accounts?|name|category|particulars", re.I)
 UNIT_HEADER = re.compile(r"(\w+[ _]?)?currency([ _]?code)?|ccy|curr?\.?|units?|uom|scale", re.I)
+_SIDES = re.compile(r"[dc]r\.? ?/ ?[dc]r\.?|(\w+ )?type", re.I)
 _AWAITS_YEAR = re.compile(rf"({MONTH} \d\d?|\d {MONTH}|ended|ending),?$", re.I)
 _RECENT = range(2015, 2031)
 _HEADER = 16  # rows, at most
@@ -55,6 +56,7 @@ def glue(row: Row, apart: Sequence[Cell] = ()) -> Row:
             and _CLOSES.fullmatch(cell.text)
             and (is_amount(last.text) or is_nothing(last.text))
             and not last.text.endswith("%")
+            and not (cell.text[0] in "DC" and any(o.left == cell.left for o in apart))
         ):
             glued[-1] = replace(last, text=last.text + cell.text)
         else:
@@ -63,7 +65,17 @@ def glue(row: Row, apart: Sequence[Cell] = ()) -> Row:
 
 
 def glue_rows(rows: list[Row]) -> list[Row]:
-    apart = [cell for row in rows[:_HEADER] for cell in row if UNIT_HEADER.fullmatch(cell.text)]
+    top = rows[:_HEADER]
+    apart = [
+        cell for row in top for cell in row if UNIT_HEADER.fullmatch(cell.text) or _SIDES.fullmatch(cell.text)
+    ]
+    apart += [  # a column of words between the labels and the years, whatever it is called
+        cell
+        for row in top
+        for cell, following in pairwise(row[1:])
+        if cell.right == following.left == cell.left + 1 and cell.text.isalpha() and is_year(following.text)
+        if not names_period(cell.text)
+    ]
     return [glue(row, apart) for row in rows]
 
 
@@ -264,7 +276,5 @@ class _Splitter:
 
 
 def split(grid: Grid) -> Iterator[Piece | Paragraph]:
-    limits.check(
-        max(map(len, grid.rows), default=0), limits.COLUMNS, f"columns in {grid.place or 'the table'}"
-    )
+    limits.check_shape(map(len, grid.rows), grid.place or "the table")
     return _Splitter(grid).blocks()

@@ -19,7 +19,7 @@ _SCALE = re.compile(
 )
 _SHARE_SCALE = re.compile(rf"\bshares?(?: amounts| data)?,? (?:which are )?(?:\w+ )?in {_WORD}", re.I)
 _NAMED_CURRENCY = re.compile(
-    rf"(?<![A-Za-z])[kmT]?(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros)\b)"
+    rf"(?<![A-Za-z])[kmT]?(?:{CURRENCY})(?![A-Z]| ?\d(?!00\b))|(?i:\b(dollars|euros|usd|eur|gbp|inr)\b)"
     rf"|(?i:(?:(?<=s of )|(?<=s of japanese )|(?<=\()|(?<=amounts in ))(yen|rupees)\b|\b(yen|rupees)(?= in ))"
 )
 _CURRENCY_NAMES = {"dollars": "$", "euros": "€", "yen": "¥", "rupees": "₹"}
@@ -44,7 +44,7 @@ _COUNT = re.compile(
     r"\b(number of|(?<!per )units|carloads|ton-miles|members|memberships|membership additions|subscribers)\b",
     re.I,
 )
-_PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b", re.I)
+_PERCENT = re.compile(r"^%|%\)?$|\(%\)|% (of|change)\b|\(percent\)|\bin percent\b|[ _]pct$", re.I)
 _DECLARATION = re.compile(
     rf"\(?(?:(?:all|tabular|amounts?|dollars|figures|shares|and|are|in|of|unaudited|(?:{_SCALE_WORDS})s?"
     rf"|euros|yen|rupees|u\.?s\.?|expressed|stated|tables|crs?|{CURRENCY})[ ,;()]*)++"
@@ -92,7 +92,9 @@ def stated(text: str) -> Stated:
         scale = SCALES.get(word, "crore" if word == "cr" else "thousand")
     currency = ""
     if named := _NAMED_CURRENCY.search(text):
-        currency = _CURRENCY_NAMES.get(named[0].lower()) or currency_in(named[0])
+        currency = (
+            _CURRENCY_NAMES.get(named[0].lower()) or currency_in(named[0]) or currency_in(named[0].upper())
+        )
     return Stated(scale, currency, share_scale)
 
 

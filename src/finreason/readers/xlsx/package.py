@@ -75,11 +75,13 @@ class Workbook:
                 self.sheets.append(
                     Worksheet(sheet.get("name", ""), visible, self._part(path) if visible else b"")
                 )
-        limits.check(sum(len(_VALUE.findall(sheet.xml)) for sheet in self.sheets), limits.CELLS, "cells")
+        rows = (row for sheet in self.sheets for row in sheet.xml.split(b"row>"))
+        limits.check_shape((len(_VALUE.findall(row)) for row in rows), "a row")
         parts = {
             kind: self._part(path) for kind, path in links.values() if kind in ("sharedStrings", "styles")
         }
         self.strings = [string(item) for item in elements(parts.get("sharedStrings", b""), "si")]
+        limits.check(sum(map(len, self.strings)), limits.TEXT_CHARACTERS, "characters")
         self.styles = _styles(parts.get("styles", b""))
         self.stale = b'fullCalcOnLoad="1"' in book
         self.epoch = MAC_EPOCH if re.search(rb'date1904="(1|true)"', book) else WINDOWS_EPOCH
