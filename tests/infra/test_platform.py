@@ -43,6 +43,8 @@ QUICK = {
     "profiles.smoke.generator.synthetic": 0,
     "profiles.smoke.consistency.loop.max_steps": 1,
     "profiles.smoke.bundle": {"beam": 2, "synthetic": 20},
+    # On whole filings so small a model is often sure and wrong, while the untrained champion never is sure.
+    "gate.max_confidently_wrong": 1,
 }
 ARITHMODEL = "finreason_arithmodel"
 LONG = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
