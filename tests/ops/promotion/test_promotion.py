@@ -22,6 +22,7 @@ from finreason.ops import registry
 from finreason.ops.promotion import gate_run, moves, verdict
 from finreason.ops.promotion.gate import GateSettings
 from finreason.ops.registry.registration import register
+from finreason.ops.runs import scheduled
 
 
 def test_with_no_registry_nothing_imports_mlflow(tmp_path):
@@ -216,6 +217,20 @@ def test_with_approval_on_promote_waits_and_approve_judges_again_if_it_must(
     assert "Approved by" in moves.history()[-1].reason
     assert models("approve", "2", status=1)["verdict"]["champion"] == "3" == registry.champion_version()
     assert not any(version["waiting"] for version in models("list")["versions"])
+
+
+def test_the_promotion_dags_tasks_wait_for_approval_and_announce_each_step_once(
+    add, scripted_trials, messages, monkeypatch
+):
+    monkeypatch.setattr(scheduled, "read_settings", lambda: GateSettings(approval=True))
+    moves.promote_unopposed(add(0.5))
+    outcomes = scheduled.gate([add(0.1).number, add(0.9).number, "1"])
+    assert [one["outcome"] for one in outcomes] == ["refused", "waiting"]
+    assert registry.champion_version() == "1"
+    for _ in range(2):  # a task may be tried again
+        scheduled.promote_approved(outcomes, "admin")
+    assert [(move.version, move.who) for move in moves.history()[1:]] == [("3", "admin")]
+    assert [message["event"] for message in messages[1:]] == ["refused", "waiting", "promoted"]
 
 
 def test_a_model_is_timed_with_the_gpu_hidden_and_scored_with_it(tiny_bundle, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import shutil
+import sys
 import warnings
 from dataclasses import asdict
 
@@ -85,7 +86,9 @@ def pyfunc(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pyfunc")
     with warnings.catch_warnings(action="error", category=UserWarning):
         registration._save_model(PACKAGED, "apollo", folder / "model", folder)
-    return mlflow.pyfunc.load_model(str(folder / "model"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "path", list(sys.path))  # MLflow adds the version's code
+        return mlflow.pyfunc.load_model(str(folder / "model"))
 
 
 def figures(replies):
@@ -142,6 +145,12 @@ def test_the_pyfunc_takes_plain_rows_and_a_bad_one_fails_alone(pyfunc):
     for reply, (_, cause) in zip(replies, bad, strict=False):
         assert cause in reply["error"] and reply["answers"] == []
     assert [reply["id"] for reply in replies[5:8]] == ["6", "r", "8"]
+
+
+def test_the_text_around_a_plain_table_gives_its_scale(pyfunc):
+    table = [["", 2024, 2023], ["Revenue", "$6,748", "$5,902"]]
+    row = {"question": "What was revenue in 2024?", "table": table, "pre_text": "Results (in millions)"}
+    assert pyfunc.predict([row])[0]["answers"][0]["display"] == "$6,748 million"
 
 
 def test_served_by_mlflow_it_takes_content_and_opens_no_path(pyfunc, monkeypatch):

@@ -127,7 +127,7 @@ def _report(row: Row) -> Report:
     if ("table" in row) == bool(row.keys() & {"file", "content"}):
         raise InputError("give either `table`, or a `file` or its `content`")
     if "table" in row:
-        return read_report_bytes("table", _as_text(row["table"]).encode(errors="replace"))
+        return read_report_bytes("table", _as_text(row).encode(errors="replace"))
     if "content" in row:
         content = row["content"]
         try:
@@ -142,12 +142,17 @@ def _report(row: Row) -> Report:
     return read_report(str(row["file"]))
 
 
-def _as_text(table: Any) -> str:
-    """Rows are read as the same table in a CSV file would be."""
-    if isinstance(table, str):
-        return table
-    text = io.StringIO()
-    csv.writer(text).writerows(fields.table(json.loads(json.dumps(table, default=_plain))))
+def _as_text(row: Row) -> str:
+    """The table as a CSV file would hold it, with the text around it, which may give its scale."""
+    row, text = json.loads(json.dumps(row, default=_plain)), io.StringIO()
+    before, after = ([[line] for line in fields.sentences(row, name)] for name in ("pre_text", "post_text"))
+    writer = csv.writer(text)
+    writer.writerows(before)
+    if isinstance(row["table"], str):
+        text.write(row["table"].rstrip() + "\r\n")
+    else:
+        writer.writerows(fields.table(row["table"]))
+    writer.writerows([[], *after] if after else [])
     return text.getvalue()
 
 
