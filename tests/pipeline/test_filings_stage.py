@@ -79,7 +79,7 @@ def test_each_fault_quarantines_its_filing_with_the_reason():
         write_text(project.INCOMING / f"{name}.htm", sample_filing(TRAIN[0]))
     write_text(project.INCOMING / "2.htm", sample_filing(TRAIN[1]).replace("LiabilitiesAndStock", "Other"))
 
-    with pytest.raises(CheckFailed, match=r"over validate\.max_quarantined"):
+    with pytest.raises(CheckFailed, match=r"max_quarantined.*; data/incoming/no CIK\.htm: the tags"):
         run()
     assert not project.FILINGS.exists()
     found = reasons("quarantine")

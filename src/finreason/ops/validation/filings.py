@@ -103,7 +103,9 @@ def check_filings(suites: Suites, rows: Sequence[FilingRow], max_quarantined: fl
             checked.suspects.append({"file": row.file, "reasons": found})
     verdicts = pd.DataFrame({"quarantined": [0] * len(checked.passed) + [1] * len(checked.quarantine)})
     failures = suites.run("file", verdicts, "all filings", max_quarantined=max_quarantined)
-    checked.failures += [f"filings: {failure.reason}" for failure in failures if failure.critical][:1]
+    if stop := next((failure for failure in failures if failure.critical), None):
+        causes = [f"{entry['file']}: {entry['reasons'][0]}" for entry in checked.quarantine[-3:]]
+        checked.failures.append("; ".join([f"filings: {stop.reason}", *causes]))
     return checked
 
 
