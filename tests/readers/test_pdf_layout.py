@@ -185,3 +185,26 @@ def test_a_table_on_two_pages_keeps_its_header_past_the_running_head():
         [pdf_text(280, 760, "Budget"), *pages[at], pdf_text(280, 40, f"Page {at + 1}")] for at in (0, 1)
     ]
     assert [table.page.table[0][1:] for table in tables("a.pdf", pdf(*framed))] == [("Jan", "Feb")] * 2
+
+
+def test_a_line_of_the_corner_may_stand_between_two_lines_of_the_header():
+    over = [pdf_text(380, 724, "Quarter ended"), "360 720 m 460 720 l S", pdf_text(72, 712, "(In millions)")]
+    page = [*over, *printed([["", "2023", "2022"], ["Sales", "30", "10"], ["Costs", "20", "5"]], 1)]
+    assert grid("a.pdf", pdf(page))[0][1:] == ["Quarter ended 2023", "Quarter ended 2022"]
+
+
+def test_a_groups_long_label_does_not_end_the_table():
+    group = "Other pension and retiree medical benefits that are outside operating profit"
+    rows = [["", "2023", "2022"], ["Service", "30", "10"], [f"{group}:"], ["Interest", "20", "5"]]
+    page = only_table(
+        "a.pdf",
+        pdf(
+            [
+                pdf_text(x, 700 - 11 * at, text)
+                for at, row in enumerate(rows)
+                for x, text in zip((72, 300, 400), row, strict=False)
+                if text
+            ]
+        ),
+    ).page
+    assert (page.sections[2], page.table[2]) == (group, ("Interest", "20", "5"))

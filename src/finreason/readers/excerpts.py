@@ -148,7 +148,7 @@ class _Builder:
         if inside and headings and inside[0].text.startswith(headings[-1].text[:20]):
             headings, title = [], own or inside[0].text  # a worksheet's name is its title cut short
         else:
-            named = [item.text for item in headings if not item.text.startswith("(")]
+            named = [item.text for item in headings if not titles.RUNNING.match(item.text)]
             title = own or titles.statement_title(named, dated) or " — ".join(named[-2:])
             title = title or next((item.text for item in inside + near[-1:]), "")
         earlier = self.text[: len(self.text) - len(near)]

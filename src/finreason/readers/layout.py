@@ -17,6 +17,7 @@ _UNFINISHED = re.compile(r"(,|-|\b(and|or|of|in|to|for|from|on|by|the|with|at|as
 _RUNS_ON = re.compile(r"[a-z]{2}|\([a-z]{2}.*[^)]$")
 _SENTENCE = re.compile(r"[^.]{20}\.$")
 _BETWEEN = 6  # lines without figures that a table may hold in a row
+_WRAPPED = 16  # if they are the lines of one long label
 _HEADER = 10
 
 
@@ -106,6 +107,13 @@ def _ends_last_label(row: Line, line: Line, edge: float) -> bool:
     return under and line.gap < 0.3 and re.match("[a-z]{2}.*[^:.]$", rest.text) is not None
 
 
+def _names_group(lines: list[Line], index: int, row: Line) -> bool:
+    """A long label that reaches over the figures, between two rows that are set alike."""
+    between = lines[index : index + 2]
+    close = len(between) == 2 and all(line.gap < 0.3 for line in between)
+    return close and between[0].text.endswith(":") and len(between[1].values) == len(row.values) > 1
+
+
 def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]:
     """The lines of the table whose first row of figures is `first`, and where its values begin."""
     edge = lines[first].values[0].left
@@ -121,9 +129,9 @@ def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]
         if lone and not lines[index].margin:
             last = index
         elif (
-            (crosses and len(cells[0].text) > 40)
+            (crosses and len(cells[0].text) > 40 and not _names_group(lines, index, lines[last]))
             or sentence
-            or index - last > _BETWEEN
+            or index - last > (_WRAPPED if lines[index].gap < 0.1 and cells[-1].right < edge else _BETWEEN)
             or lines[index].gap > 2.5
         ):
             break
@@ -145,6 +153,8 @@ def _extent(lines: list[Line], first: int, floor: int) -> tuple[int, int, float]
             break
         if over_values:
             top, headed = index, True
+        elif headed and index > floor and lines[index - 1].cells[-1].ruled and lines[index].gap < 0.3:
+            continue  # a line of the corner that stands between two lines of the header
         elif headed or _SENTENCE.search(cells[-1].text):
             break
     if not headed and first > floor and lines[first - 1].cells[-1].right < edge and lines[first].gap < 0.9:

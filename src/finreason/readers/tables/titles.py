@@ -11,12 +11,13 @@ _STATEMENT = re.compile(
     r"|cash flows? statements?|profit (?:and|&) loss)",
     re.I,
 )
+RUNNING = re.compile(r"\(|table of contents|(see (the )?(accompanying )?)?notes to .*statements", re.I)
 _LEGAL_FORM = r"\b(?:inc|corp|corporation|co|company|companies|subsidiaries|ltd|limited|llc|plc|l\.?p)\b\.?"
 _COMPANY_FIRST = re.compile(rf".*{_LEGAL_FORM}[ ,:–—-]+", re.I)
 _AFTER_NAME = re.compile(
     rf"[ –—-]*\((?:{QUALIFIER}|[^)]*(?:illions|ousands))[^)]*\)| - USD\b.*|[ –—-]+(?:{QUALIFIER})$", re.I
 )
-_SAYS_NOTHING = re.compile(rf".*{_LEGAL_FORM}|\(.*|assets|liabilities\b.*|table of contents", re.I)
+_SAYS_NOTHING = re.compile(rf".*{_LEGAL_FORM}|assets|liabilities\b.*", re.I)
 
 
 def statement_name(line: str) -> str:
