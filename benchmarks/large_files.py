@@ -62,7 +62,7 @@ def long_sheet(folder: Path, sources: list[Path]) -> None:
         for source in sources:
             reading, (asking, answer) = run(source, READ, path)[0], run(source, ASK, path, QUESTION)
             print(
-                f"{suffix:<6}{reading:>9.1f}{asking:>7.1f}  {source}: {answer.splitlines()[0][:40]}",
+                f"{suffix:<6}{reading:>9.1f}{asking:>7.1f}  {source}: {answer.splitlines()[1].strip()[:40]}",
                 flush=True,
             )
 

@@ -70,7 +70,7 @@ class _Reader:
 
     def row(self, element: Any, number: int, hidden: bool) -> Row:
         row, column = [], 0
-        for item in element:
+        for item in element[:]:
             reference = item.get("r")
             column = column_index_from_string(reference.rstrip("0123456789")) if reference else column + 1
             if not len(item):
@@ -90,7 +90,7 @@ class _Reader:
 
     def cell(self, item: Any, left: int, right: int, place: str) -> Cell | None:
         kind, stored, formula = item.get("t", "n"), None, False
-        for part in item:
+        for part in item[:]:  # quicker than an iterator, for one or two
             tag = part.tag
             if tag[-1] == "v":
                 stored = part.text

@@ -20,6 +20,7 @@ from finreason.readers.xlsx import formats
 
 _VALUE = re.compile(rb"<(?:\w+:)?(?:v|is)>")
 _CELL = re.compile(rb"<(?:\w+:)?(?:c|si|row|xf)[ >/]")
+_TEXT = re.compile(rb"<(?:\w+:)?t(?: [^<>]*)?>([^<]*)")
 TRUE = ("1", "true")
 
 
@@ -81,7 +82,6 @@ class Workbook:
             kind: self._part(path) for kind, path in links.values() if kind in ("sharedStrings", "styles")
         }
         self.strings = [string(item) for item in elements(parts.get("sharedStrings", b""), "si")]
-        limits.check(sum(map(len, self.strings)), limits.TEXT_CHARACTERS, "characters")
         self.styles = _styles(parts.get("styles", b""))
         self.stale = b'fullCalcOnLoad="1"' in book
         self.epoch = MAC_EPOCH if re.search(rb'date1904="(1|true)"', book) else WINDOWS_EPOCH
@@ -98,6 +98,9 @@ class Workbook:
         limits.check(self._elements, 6 * limits.CELLS, "cells, rows and their parts")
         self._cells += len(_CELL.findall(xml))
         limits.check(self._cells, 2 * limits.CELLS, "cells and rows")
+        if len(xml) > limits.TEXT_CHARACTERS:
+            text = b"".join(_TEXT.findall(xml)).decode(errors="replace")
+            limits.check(len(text), limits.TEXT_CHARACTERS, "characters")
         return xml
 
 
