@@ -80,9 +80,9 @@ def test_a_repeated_header_loses_the_count_that_pandas_adds():
 @pytest.mark.parametrize(
     ("text", "labels"),
     [
-        ("symbol,asOfDate,periodType,Fees\nW,2020-06-30,12M,5\nW,2021-06-30,12M,7", "2020-06-30,2021-06-30"),
+        ("symbol,asOfDate,periodType,Fees\nW,2020-06-30,12M,5\nw,2021-06-30,12M,7", "2020-06-30,2021-06-30"),
         ("asOfDate,periodType,Fees\n2020-06-30,12M,5\n2021-03-31,TTM,7", "2020-06-30,2021-03-31 TTM"),
-        ("Year,Ticker,Fees,Note\n2020,W,5,restated\n2021,W,7,draft", "2020,2021"),
+        ("Year,Ticker,Fees,Note\n2020,W,5,restated\n2021,w.,7,draft", "2020,2021"),
         ("Year,Quarter,Fees\n2020,4,5\n2021,1,7", "Q4 2020,Q1 2021"),
         ("Year,Month,Fees\n2020,Nov,5\n,Dec,7", "Nov 2020,Dec 2020"),
         (

@@ -138,7 +138,7 @@ def _states_units(column: Column, texts: list[str], first: bool) -> bool:
 
 def _is_constant(column: Column, sheet: bool) -> bool:
     texts = _texts(column) if sheet or _name(column) in ("ticker", "symbol", "company") else []
-    return len(texts) > 1 and len(set(texts)) == 1
+    return len(texts) > 1 and len({text.lower().rstrip(".") for text in texts}) == 1
 
 
 def _is_unique(column: Column) -> bool:
