@@ -283,7 +283,7 @@ def test_training_by_hand_uses_the_present_code_and_settings_and_reuses_the_rest
         assert f"Stage '{reused}' didn't change" in platform.log(run, reused)
     assert "The code is the new code." in platform.log(run, "consistency")
     version = registry.versions()[-1]
-    assert version.number != before.number and version.tags["commit"].endswith("-dirty")
+    assert version.number != before.number and version.tags["uncommitted"] == "true"
     assert read_manifest(registry.bundle_folder(version))["beam"] == 3
 
     platform.trigger(DATA, force=True)
