@@ -193,7 +193,8 @@ def test_versions_load_side_by_side_after_the_training_folder_is_gone(copy, clie
 
 def test_a_resumed_version_is_reproduced_from_the_remote_with_the_same_predictions(copy):
     command = ["finreason", "models", "reproduce", "2", "--retrain", "--json"]
-    outcome = json.loads(copy.run(*command, cwd=copy.base).splitlines()[-1])
+    shared = str(copy.base / "shared remote")  # the project that named it is gone
+    outcome = json.loads(copy.run(*command, cwd=copy.base, FINREASON_REMOTE=shared).splitlines()[-1])
     assert outcome["different"] == [] and outcome["questions"] > 100
     folder = copy.base / "finreason-version-2"
     assert project.read_profile(folder / project.PARAMS)["generator"]["seed"] == 1

@@ -47,7 +47,7 @@ def _fetch(digest: str, scratch: str) -> Path:
     file = Path(scratch, digest)
     if not remote.exists(f"snapshots/{digest}"):
         raise InputError(
-            f"{remote.address()}: snapshot {digest[:12]} is not there; is FINREASON_REMOTE right?"
+            f"{remote.address()}: snapshot {digest[:12]} is not there; set FINREASON_REMOTE to its remote"
         )
     remote.get(f"snapshots/{digest}", file)
     if sha256(file) != digest:
