@@ -167,7 +167,9 @@ def test_from_a_first_visit_to_work_that_lasts(page, database, start_service, re
     ask(page, "What was net income in 2024?")
     expect(ask(page, "And in 2023?").locator(".display")).to_have_text("$724 million")
     expect(card.locator(".follows")).to_have_text("↳ follows “What was net income in 2024?”")
-    expect(ask(page, "What were total assets in 2024?").locator(".follows")).to_have_count(0)
+    expect(ask(page, "What was the return on assets in 2024?").locator(".follows")).to_have_count(0)
+    expect(page.locator(".sheet h2")).to_contain_text(["Statements of", "Balance Sheets"])
+    expect(page.locator(".sheet:has(td.used)")).to_have_count(2)
 
     page.evaluate(DROP, ["<i>results.csv", f"{report}{MARKUP},5,4\n"])
     expect(page.get_by_role("heading", level=1)).to_have_text("<i>results.csv")
@@ -241,14 +243,15 @@ def test_a_correction_is_stored_against_the_cells_on_screen(page, start_service)
     expect(box).to_have_value("=(Position!B3+Position!C3)/2")
     box.press("Enter")
     expect(card.locator(".display")).to_have_text("467")
+    expect(ask(page, "What is that divided by 2?").locator(".display")).to_have_text("233.5")
 
     ask(page, "How much is it?")
     click(card, "Wrong")
     correct(card, "70")
-    card.locator(".candidates button").filter(has_text=re.compile(r"^70 Debt")).click()
+    card.locator(".candidates button").filter(has_text=re.compile(r"^70 [^=]*$")).click()
     expect(card.get_by_role("status")).to_have_text("Corrected to 70.")
     page.reload()
-    expect(page.locator(".display")).to_have_text(["70", "467"])
+    expect(page.locator(".display")).to_have_text(["70", "233.5", "467"])
     assert {record.turns[-1].answer for record in labelled_records(PredictionLog())} >= {70}
 
 

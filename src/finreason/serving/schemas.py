@@ -67,7 +67,6 @@ class Evidence(BaseModel):
     row: int | None
     column: int | None
     sentence: int | None
-    title: str = Field(description="Of the table or passage")
     address: str = Field(description="A cell's, as on the table's rulers: B4")
 
 

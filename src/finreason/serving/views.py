@@ -94,7 +94,6 @@ class ReportView:
         evidence = [
             {
                 **vars(item),
-                "title": "" if item.kind == "question" else self.report.excerpts[item.excerpt].title,
                 "address": self.sheets[item.excerpt].addresses.get((item.row or 0, item.column or 0), ""),
             }
             for item in answer.evidence

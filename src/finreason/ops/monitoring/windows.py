@@ -44,11 +44,13 @@ def log_window(log: PredictionLog, days: float, max_rows: int, until: datetime |
             newest = ANSWERS.select().where(ANSWERS.c.report_id == report_id, *inside)
             rows = connection.execute(newest.order_by(ANSWERS.c.number.desc()).limit(each)).all()
             answers, unit = [logged_answer(row) for row in reversed(rows)], unit_of(log.report(report_id))
-            continued = {earlier for logged in answers for earlier in logged.earlier}
+            # The web app sends earlier turns with every question, whether or not it leans on them.
+            later = [one for one in answers if one.earlier and (one.answer.follows or one.channel != "serve")]
+            conversing = {turn for logged in later for turn in (*logged.earlier, logged.id)}
             observations += [
                 Observation(
                     page=unit,
-                    conversational=bool(logged.earlier) or logged.id in continued,
+                    conversational=logged.id in conversing,
                     question=logged.answer.question,
                     report=logged.report_name,
                     model=logged.model_version,

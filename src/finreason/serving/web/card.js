@@ -9,7 +9,7 @@ function evidenceLine(item) {
   // The address is what the table's rulers show, so it stands for the place's row and column.
   const table = item.place.replace(/(^|, )(line|row) \d+, column \d+$|![A-Z]+\d+$/, "");
   const place = item.address ? [table, `cell ${item.address}`].filter(Boolean).join(", ") : item.place;
-  return el("li", { title: item.title }, el("mark", {}, item.text), ` ${item.context} (${place})`);
+  return el("li", {}, el("mark", {}, item.text), ` ${item.context} (${place})`);
 }
 
 function working({ definition, steps, program, evidence }) {
