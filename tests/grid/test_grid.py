@@ -93,6 +93,20 @@ def test_a_row_has_one_scale_and_sign(grid, label, unit, texts):
     assert (row.unit, [cell.text for cell in row.cells]) == (unit, texts)
 
 
+def test_a_cell_says_so_if_its_measure_is_defined_otherwise():
+    definitions = iter(["on closing assets", "on average assets", "on average assets"])
+
+    def ask(report, question):
+        return replace(worked(report, "growth"), definition=next(definitions))
+
+    (row,) = fill(ask, REPORTS[:1], ["return"], ["2022", "2023", "2024"]).rows
+    assert [cell.note for cell in row.cells] == [
+        "Defined otherwise than elsewhere in its row: on closing assets.",
+        "",
+        "",
+    ]
+
+
 def test_currencies_are_never_passed_off_as_one():
     euros = read_report_bytes("c.csv", MILLIONS.replace("$", "€").encode())
     (row,) = fill(worked, [REPORTS[0], euros], ["revenue"], ["2024"]).rows

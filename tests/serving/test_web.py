@@ -37,7 +37,13 @@ UNCOVERED = """element => {
     const box = element.getBoundingClientRect();
     return element.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
 }"""
-sizes = pytest.mark.parametrize("page", SIZES, indirect=True)
+long = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is not set")
+sizes = pytest.mark.parametrize("page", ["phone", pytest.param("desktop", marks=long)], indirect=True)
+sizes_and_databases = pytest.mark.parametrize(
+    ("page", "database"),
+    [("desktop", "sqlite"), pytest.param("phone", "sqlite", marks=long), ("desktop", "postgresql")],
+    indirect=True,
+)
 
 
 @pytest.fixture(scope="module")
@@ -147,11 +153,7 @@ def workbook():
     return content.getvalue()
 
 
-@pytest.mark.parametrize(
-    ("page", "database"),
-    [("desktop", "sqlite"), ("phone", "sqlite"), ("desktop", "postgresql")],
-    indirect=True,
-)
+@sizes_and_databases
 @pytest.mark.xfail(reason="the answerer does not yet say which answers follow")
 def test_from_a_first_visit_to_work_that_lasts(page, database, start_service, report):
     port = free_port()
@@ -328,11 +330,7 @@ def test_by_keyboard_alone_and_with_a_token(page, start_service):
     assert "7325" in Path(download.value.path()).read_text()
 
 
-@pytest.mark.parametrize(
-    ("page", "database"),
-    [("desktop", "sqlite"), ("phone", "sqlite"), ("desktop", "postgresql")],
-    indirect=True,
-)
+@sizes_and_databases
 def test_a_grid_is_filled_checked_corrected_and_exported(page, database, start_service, report):
     page.goto(start_service()[1])
     in_the_lists(page).get_by_role("link", name="New grid").click()
@@ -403,6 +401,7 @@ def test_a_grid_is_filled_checked_corrected_and_exported(page, database, start_s
     expect(in_the_lists(page).locator("#grids")).to_have_text("None yet")
 
 
+@long
 def test_the_champion_changes_while_the_page_is_open(page, start_service, bundle, report):
     from finreason.ops.promotion import moves
     from finreason.ops.registry.registration import register

@@ -25,10 +25,15 @@ def arrange(wanted: Plan, answers: Mapping[Position, Answer], corrected: Collect
         own = {c: answers[r, c] for c in range(len(wanted.columns)) if (r, c) in answers}
         scaled = bool(wanted.scale) or any(answer.power for answer in own.values())
         cells = [Cell(None)] * len(wanted.columns)
+        definitions = Counter(answer.definition for answer in own.values() if answer.definition)
+        usual = max(definitions, key=definitions.__getitem__, default="")
         for c, answer in own.items():
             cells[c] = _cell(
                 answer, power if scaled else 0, sign_for(label, answer, wanted.columns[c].report)
             )
+            if answer.definition not in ("", usual):
+                note = f"Defined otherwise than elsewhere in its row: {answer.definition}. {cells[c].note}"
+                cells[c] = replace(cells[c], note=note.strip())
             if (r, c) in corrected:
                 cells[c] = replace(cells[c], note=f"Corrected by a user. {cells[c].note}".strip())
         rows.append(_row(label, cells))
