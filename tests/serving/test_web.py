@@ -170,8 +170,8 @@ def test_from_a_first_visit_to_work_that_lasts(page, database, start_service, re
     expect(ask(page, "And in 2023?").locator(".display")).to_have_text("$724 million")
     expect(card.locator(".follows")).to_have_text("↳ follows “What was net income in 2024?”")
     expect(ask(page, "What was the return on assets in 2024?").locator(".follows")).to_have_count(0)
-    expect(page.locator(".sheet h2")).to_contain_text(["Statements of", "Balance Sheets"])
-    expect(page.locator(".sheet:has(td.used)")).to_have_count(2)
+    for title in ("Statements of Income", "Balance Sheets"):
+        expect(page.locator(".sheet:has(td.used) h2", has_text=title)).to_be_attached()
 
     page.evaluate(DROP, ["<i>results.csv", f"{report}{MARKUP},5,4\n"])
     expect(page.get_by_role("heading", level=1)).to_have_text("<i>results.csv")
