@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from finreason.datasets.benchmarks.finqa_text import MONTHS, repaired
+from finreason.datasets.benchmarks.finqa_text import repaired
+from finreason.documents.periods import MONTHS
 from finreason.numeric import CODE_POINT_QUOTE, find_numbers, is_year
 
 STOPWORDS = frozenset(

@@ -2,10 +2,10 @@
 
 import re
 
+from finreason.documents.periods import MONTHS
 from finreason.numeric import CODE_POINT_QUOTE, is_year
 
 _DASH = re.compile(r"(?<![\w.,/-])201[34](?![\d/%-]|[.,]\d)")
-MONTHS = "january february march april may june july august september october november december".split()
 _WORDS_BEFORE_A_YEAR = (
     "a after and as at before between by calendar during early end ended ending fall fiscal for from fy in "
     "into its late mid of on or our over quarter since spring summer than that the their through "

@@ -46,7 +46,9 @@ def glue(row: Row, apart: Sequence[Cell] = ()) -> Row:
         opens = (
             last
             and _OPENS.fullmatch(last.text)
-            and not (len(glued) == 1 and last.text.isalpha())  # "USD" as a label
+            and not (
+                len(glued) == 1 and (last.text.isalpha() or is_year(cell.text))
+            )  # "USD" as a label or corner
             and not any(over.left < last.right and last.left < over.right <= cell.left for over in apart)
         )
         if last and opens and (numeral(cell.text) or is_nothing(cell.text)):

@@ -11,7 +11,7 @@ _WORD = f"({_SCALE_WORDS})s"
 _SCALE = re.compile(
     rf"(?i:\b{_WORD}\b(?! of (?!dollars|euros|pounds|shares|u\.?s|canadian|yen|rupees|japanese"
     rf"|indian|swiss|{CURRENCY}))"
-    rf"|(?:\bin |\(|^)(thousand|million|billion|lakh|lac|crore|(?<=in )crs?)\b)"
+    rf"|(?:\bin |\(|^|: )(thousand|million|billion|lakh|lac|crore|(?<=in )crs?)\b)"
     rf"|(?<![A-Za-z])(?:{CURRENCY}) ?(?i:(k|mm?|mn|mio|bn?|{_SCALE_WORDS}|crs?))\b(?!²)"
     r"|(?<![\d,.])(000)(?:['’]?s)?(?![\d,])"
     r"|(?<!\d)\((k|K|M|mm|MM|mn|bn|thous)\.?\)"
