@@ -43,6 +43,7 @@ stages:
     - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
     - src/finreason/documents/report.py
     - src/finreason/documents/tags.py
     - src/finreason/numeric.py
@@ -71,6 +72,7 @@ stages:
     - src/finreason/datasets/stated.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
     - src/finreason/numeric.py
     - src/finreason/ops/validation/checks.py
     - src/finreason/ops/validation/data_docs.py
@@ -108,6 +110,7 @@ stages:
     - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
     - src/finreason/documents/report.py
     - src/finreason/documents/tags.py
     - src/finreason/numeric.py
@@ -167,7 +170,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/decoding/choices.py
     - src/finreason/models/decoding/prefix_features.py
@@ -212,7 +225,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/decoding
     - src/finreason/models/design.py
@@ -257,7 +280,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/decoding
     - src/finreason/models/design.py
@@ -290,6 +323,69 @@ stages:
     outs:
     - models/consistency
     - reports/training/consistency.csv
+  lines:
+    cmd: ./run stage lines
+    deps:
+    - data/filings
+    - data/plan/lines.json
+    - src/finreason/answering/units.py
+    - src/finreason/answering/working/asking_words.txt
+    - src/finreason/answering/working/fit.py
+    - src/finreason/answering/working/formulas.py
+    - src/finreason/answering/working/lines.py
+    - src/finreason/answering/working/question/reading.py
+    - src/finreason/answering/working/table.py
+    - src/finreason/answering/working/timeframe.py
+    - src/finreason/answering/working/tokens.py
+    - src/finreason/answering/working/values.py
+    - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/filings/store.py
+    - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
+    - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/series.py
+    - src/finreason/documents/tags.py
+    - src/finreason/features
+    - src/finreason/models/batch.py
+    - src/finreason/models/bundle.py
+    - src/finreason/models/decoding/choices.py
+    - src/finreason/models/decoding/prefix_features.py
+    - src/finreason/models/decoding/problem.py
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/line_retriever.py
+    - src/finreason/models/numpy/encoder.py
+    - src/finreason/models/numpy/layers.py
+    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/reranker.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/line_retriever.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
+    - src/finreason/numeric.py
+    - src/finreason/pipeline/apollo/lines.py
+    - src/finreason/program/__init__.py
+    - src/finreason/program/equivalence.py
+    - src/finreason/program/execute.py
+    - src/finreason/program/grammar.py
+    - src/finreason/program/infix.py
+    - src/finreason/program/operators.py
+    - src/finreason/program/syntax.py
+    - src/finreason/training/examples.py
+    - src/finreason/training/lines
+    - src/finreason/training/loop.py
+    - src/finreason/training/muon.py
+    - src/finreason/training/objectives/likelihood.py
+    - src/finreason/training/synthetic/sheets.py
+    - src/finreason/training/synthetic/wording.py
+    - src/finreason/training/targets.py
+    outs:
+    - models/lines
   bundle:
     cmd: ./run stage bundle
     deps:
@@ -298,6 +394,7 @@ stages:
     - data/prepared/holdout.jsonl
     - models/retriever
     - models/consistency
+    - models/lines
     - data/plan/bundle.json
     - data/plan/profile.json
     - src/finreason/answering/candidates.py
@@ -307,7 +404,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/bundle.py
     - src/finreason/models/decoding
@@ -317,7 +424,12 @@ stages:
     - src/finreason/models/reranker.py
     - src/finreason/models/reranker_features.py
     - src/finreason/models/retrieval.py
-    - src/finreason/models/torch
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/reranker.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
     - src/finreason/numeric.py
     - src/finreason/pipeline/apollo/bundle.py
     - src/finreason/program/__init__.py
@@ -360,6 +472,7 @@ stages:
     - src/finreason/answering/search.py
     - src/finreason/answering/subject.py
     - src/finreason/answering/units.py
+    - src/finreason/answering/working
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/filings/facts.py
     - src/finreason/datasets/filings/pins.py
@@ -368,7 +481,9 @@ stages:
     - src/finreason/datasets/records.py
     - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
     - src/finreason/documents/report.py
+    - src/finreason/documents/series.py
     - src/finreason/documents/tags.py
     - src/finreason/evaluation/__init__.py
     - src/finreason/evaluation/calibration.py
@@ -379,16 +494,26 @@ stages:
     - src/finreason/evaluation/scoring.py
     - src/finreason/evaluation/summary.py
     - src/finreason/features
-    - src/finreason/models
+    - src/finreason/models/batch.py
+    - src/finreason/models/bundle.py
+    - src/finreason/models/decoding
+    - src/finreason/models/design.py
+    - src/finreason/models/legacy
+    - src/finreason/models/line_retriever.py
+    - src/finreason/models/llm.py
+    - src/finreason/models/numpy
+    - src/finreason/models/reranker.py
+    - src/finreason/models/reranker_features.py
+    - src/finreason/models/retrieval.py
+    - src/finreason/models/torch/encoder.py
+    - src/finreason/models/torch/generator.py
+    - src/finreason/models/torch/pretrained.py
+    - src/finreason/models/torch/reranker.py
+    - src/finreason/models/torch/retriever.py
+    - src/finreason/models/torch/storage.py
     - src/finreason/numeric.py
     - src/finreason/pipeline/apollo/evaluate.py
-    - src/finreason/program/__init__.py
-    - src/finreason/program/augment.py
-    - src/finreason/program/equivalence.py
-    - src/finreason/program/execute.py
-    - src/finreason/program/grammar.py
-    - src/finreason/program/operators.py
-    - src/finreason/program/syntax.py
+    - src/finreason/program
     - src/finreason/training/assemble.py
     - src/finreason/training/ensemble.py
     - src/finreason/training/examples.py
@@ -479,7 +604,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/decoding/choices.py
     - src/finreason/models/decoding/prefix_features.py
@@ -527,7 +662,17 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
-    - src/finreason/features
+    - src/finreason/documents/periods.py
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/bundle.py
     - src/finreason/models/decoding/choices.py
@@ -575,13 +720,23 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
     - src/finreason/documents/page.py
+    - src/finreason/documents/periods.py
     - src/finreason/evaluation/__init__.py
     - src/finreason/evaluation/calibration.py
     - src/finreason/evaluation/resampling.py
     - src/finreason/evaluation/results.py
     - src/finreason/evaluation/scoring.py
     - src/finreason/evaluation/summary.py
-    - src/finreason/features
+    - src/finreason/features/history.py
+    - src/finreason/features/inputs.py
+    - src/finreason/features/items.py
+    - src/finreason/features/lexicon.py
+    - src/finreason/features/page_view.py
+    - src/finreason/features/query.py
+    - src/finreason/features/sentence_years.py
+    - src/finreason/features/table_view.py
+    - src/finreason/features/vocabulary.py
+    - src/finreason/features/words.py
     - src/finreason/models/batch.py
     - src/finreason/models/bundle.py
     - src/finreason/models/decoding/choices.py

@@ -22,5 +22,5 @@ VOCABULARY = Vocabulary(("<pad>", "<unk>", "revenue", "<year>"), {})
 def choices_for(question, *earlier, page=PAGE):
     """`earlier` are pairs of a question and its program."""
     view = PageView(page)
-    history = tuple(Exchange.of(text, parse(program), view) for text, program in earlier)
+    history = tuple(Exchange.of(text, parse(program), view.page.table) for text, program in earlier)
     return offer(Query(view, question, history), list(range(view.fact_count)), VOCABULARY)

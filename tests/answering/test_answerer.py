@@ -58,7 +58,7 @@ def test_a_damaged_or_newer_bundle_is_refused(tiny_bundle, tmp_path):
     weights.write_bytes(weights.read_bytes()[:1000])
     with pytest.raises(InputError, match=r"member-0\.safetensors: missing, cut short or changed"):
         Answerer.load(folder)
-    (folder / "manifest.json").write_text(json.dumps({"format_version": 3}))
+    (folder / "manifest.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(InputError, match="needs a newer finreason"):
         Answerer.load(folder)
     with pytest.raises(InputError, match="not a model bundle"):

@@ -154,7 +154,6 @@ def workbook():
 
 
 @sizes_and_databases
-@pytest.mark.xfail(reason="the answerer does not yet say which answers follow")
 def test_from_a_first_visit_to_work_that_lasts(page, database, start_service, report):
     port = free_port()
     process, address = start_service("--port", port)

@@ -54,7 +54,6 @@ def test_a_follow_up_uses_the_corrected_figure_and_passes_its_audit(client, repo
     assert rows[1].startswith('"What was revenue in 2024?","$ million","1040"')
 
 
-@pytest.mark.xfail(reason="the answerer does not yet say which answers follow")
 def test_one_conversation_can_go_on_all_day(client, report_id, monkeypatch):
     monkeypatch.setattr("finreason.serving.service.MAX_TURNS", 5)
     last = ask(client, report_id, "What was net income in 2024?")

@@ -3,7 +3,8 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,12 @@ from finreason.answering.confidence import Calibration, signals_of
 from finreason.answering.engine import Attempt, Engine, Request
 from finreason.answering.explanation import declined, explained, with_figures
 from finreason.answering.reranking import fact_merits
-from finreason.answering.scope import missing_from, unasked_share
+from finreason.answering.scope import accounts_for, missing_from, unasked_share
 from finreason.answering.search import ReportIndex, asked_of
+from finreason.answering.subject import is_subject
+from finreason.answering.working.conversation import Conversation, LineModels
+from finreason.answering.working.lines import Unanswerable
+from finreason.answering.working.naming import Namer
 from finreason.config import build
 from finreason.datasets.records import Record
 from finreason.documents.report import Excerpt, Report
@@ -26,18 +31,49 @@ from finreason.models.retrieval import best_first
 from finreason.program import Program, parse
 
 SHORTLIST = 8  # excerpts that the model reads for one question
+# The calibration is of one page, and does not allow for the choice among a file's excerpts.
+_LEAST_FROM_ONE_EXCERPT = 0.75
 _CACHED_REPORTS = 8
 _FACTS_SHOWN = 10
+
+
+@dataclass
+class _Readied:
+    """What is worked out once for a report, when a question first needs it."""
+
+    report: Report
+    lines: LineModels | None
+
+    @cached_property
+    def namer(self) -> Namer | None:
+        """None for a benchmark's page, which is its own working table."""
+        read = any(excerpt.places or excerpt.sentence_places for excerpt in self.report.excerpts)
+        return self.lines.namer(self.report) if self.lines and read else None
+
+    @cached_property
+    def excerpts(self) -> ReportIndex:
+        return ReportIndex(self.report)
+
+
+def _leans_on_history(attempt: Attempt) -> bool:
+    words, ages = attempt.query.aged_words
+    return bool(attempt.query.history) and not any(map(is_subject, words[: ages.count(0)]))
 
 
 class Answerer:
     """Safe to share between threads."""
 
-    def __init__(self, engine: Engine, calibration: Calibration, manifest: dict[str, Any]) -> None:
-        self._engine, self._calibration = engine, calibration
+    def __init__(
+        self,
+        engine: Engine,
+        calibration: Calibration,
+        manifest: dict[str, Any],
+        lines: LineModels | None = None,
+    ) -> None:
+        self._engine, self._calibration, self._lines = engine, calibration, lines
         self.manifest = manifest
         self.threshold = calibration.threshold
-        self._indexes: OrderedDict[Report, ReportIndex] = OrderedDict()
+        self._readied: OrderedDict[tuple[str, str, bool], _Readied] = OrderedDict()
         self._lock = threading.Lock()
 
     @classmethod
@@ -49,7 +85,8 @@ class Answerer:
         engine = Engine(
             folder / "retriever", folder / "generator", manifest["beam"], Reranker.of_bundle(folder)
         )
-        return cls(engine, calibration, manifest)
+        lines = LineModels.load(folder / "lines") if (folder / "lines/retriever").is_dir() else None
+        return cls(engine, calibration, manifest, lines)
 
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:
         """An answer for every turn of every record, however unsure."""
@@ -62,39 +99,72 @@ class Answerer:
         self, report: Report, questions: str | Sequence[str], corrected: Mapping[int, str] | None = None
     ) -> list[Answer]:
         """Several questions are one conversation. An answer below the bundle's threshold is declined."""
-        questions = asked_of(report, questions)
-        index = self._index(report)
+        questions, readied = asked_of(report, questions), self._ready(report)
+        conversation = Conversation(self._lines, readied.namer) if self._lines and readied.namer else None
         answers: list[Answer] = []
         attempts: list[Attempt] = []
         history: tuple[Exchange, ...] = ()
-        for count, question in enumerate(questions, 1):
-            last = answers[-1].excerpt if answers else None
-            number, attempt = self._best_attempt(index, list(questions[:count]), history, attempts, last)
-            answer, program = self._explain(attempt, report.excerpts[number], number)
-            reason = missing_from(attempt) or (
-                "too unsure of any answer in this report" if answer.confidence < self.threshold else ""
-            )
-            if reason:
-                confidence, program = min(answer.confidence, self.threshold), None
-                answer = replace(
-                    declined(question, reason), confidence=confidence, facts=answer.facts, excerpt=number
+        for turn, question in enumerate(questions):
+            program, refusal = None, None
+            try:
+                if conversation:
+                    answer, program = conversation.ask(question)
+            except Unanswerable as unanswerable:
+                refusal = unanswerable
+                answer = replace(declined(question, refusal.reason), suggestions=refusal.suggestions)
+            if not conversation or (refusal and not refusal.final):
+                last = answers[-1].excerpt if answers else None
+                number, attempt = self._best_attempt(
+                    readied.excerpts, questions[: turn + 1], history, attempts, last
                 )
-            if corrected and count - 1 in corrected:
-                program = parse(corrected[count - 1])
-            history += (Exchange.of(question, program, attempt.query.view),)
+                attempts.append(attempt)
+                found, cited = self._explain(attempt, report.excerpts[number], number)
+                # The line retriever has looked through the tables for a standard line, and knows better.
+                overruled = (
+                    conversation and conversation.searched_tables and any(e.row for e in found.evidence)
+                )
+                if (
+                    not (reason := self._unfit(found, attempt, report.excerpts[number], readied))
+                    and not overruled
+                ):
+                    answer, program = replace(found, follows=_leans_on_history(attempt)), cited
+                else:
+                    answer = answer if refusal else declined(question, reason)
+                    answer = replace(
+                        answer,
+                        confidence=min(found.confidence, self.threshold),
+                        facts=found.facts,
+                        excerpt=number,
+                    )
+            if corrected and turn in corrected:
+                program = parse(corrected[turn])
+                if conversation:
+                    conversation.correct(program)
+            history += (Exchange.of(question, program, report.excerpts[answer.excerpt or 0].page.table),)
             answers.append(answer)
-            attempts.append(attempt)
         return answers
 
-    def _index(self, report: Report) -> ReportIndex:
+    def _unfit(self, answer: Answer, attempt: Attempt, excerpt: Excerpt, readied: "_Readied") -> str:
+        """Why an answer from one excerpt is declined; empty if it stands."""
+        unsure = answer.confidence < self.threshold or (
+            readied.namer
+            and (
+                answer.confidence < _LEAST_FROM_ONE_EXCERPT
+                or not accounts_for(attempt, excerpt.title, readied.namer.company)
+            )
+        )
+        return missing_from(attempt) or ("too unsure of any answer in this report" if unsure else "")
+
+    def _ready(self, report: Report) -> "_Readied":
+        key = report.name, report.sha256, any(excerpt.tags for excerpt in report.excerpts)
         with self._lock:
-            index = self._indexes.pop(report, None)
-        index = index or ReportIndex(report)
-        with self._lock:
-            self._indexes[report] = index
-            while len(self._indexes) > _CACHED_REPORTS:
-                self._indexes.popitem(last=False)
-        return index
+            readied = self._readied.pop(key, None)
+            if not (readied and (readied.report is report or readied.report == report)):
+                readied = _Readied(report, self._lines)
+            self._readied[key] = readied
+            while len(self._readied) > _CACHED_REPORTS:
+                self._readied.popitem(last=False)
+        return readied
 
     def _best_attempt(
         self,

@@ -39,7 +39,7 @@ class Attempt:
 
     def exchange(self) -> Exchange:
         best = self.proposal.candidates[:1]
-        return Exchange.of(self.query.question, best[0].program if best else None, self.query.view)
+        return Exchange.of(self.query.question, best[0].program if best else None, self.query.view.page.table)
 
 
 @dataclass

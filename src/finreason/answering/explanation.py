@@ -61,6 +61,7 @@ def evidence_of(figure: Figure) -> Evidence:
             *figure.address,
         )
     context = ", ".join(filter(None, [": ".join(filter(None, [figure.section, figure.line])), figure.header]))
+    context = f"{figure.title} — {context}" if figure.title else context
     return Evidence(
         figure.text, "row" if column is None else "cell", context, figure.place, excerpt, row, column
     )
@@ -80,19 +81,22 @@ def declined(question: str, reason: str) -> Answer:
     return Answer(question, None, f"I can't tell: {reason}", None, 0.0)
 
 
-def display(result: Result, unit: Unit, question: str, exact: bool = False) -> str:
+def display(result: Result, unit: Unit, question: str, exact: bool = False, places: int | None = None) -> str:
     if isinstance(result, str):
         return result
     question = question.lower()
+    in_percent = places if places is not None else 3 if exact else 2
     if unit == PERCENT or (
         unit == RATIO
         and _AS_PERCENT.search(question)
         and ("percent" in question or not _AS_MULTIPLE.search(question))
     ):
-        return f"{format_number(result * 100, 3 if unit == PERCENT else 2)}%"
+        return f"{format_number(result * 100, in_percent)}%"
     if unit == POINTS:
-        return f"{format_number(result * 100, 3)} percentage points"
-    amount = format_number(abs(result), 2 if abs(result) >= 1 and not exact else 5)
+        return f"{format_number(result * 100, in_percent)} percentage points"
+    amount = format_number(
+        abs(result), places if places is not None else 2 if abs(result) >= 1 and not exact else 5
+    )
     sign = "-" if result < 0 else ""
     if unit in (PERCENT_ALREADY, RATIO):
         return sign + amount + "%" * (unit != RATIO)

@@ -65,7 +65,7 @@ class PromptedAnswerer:
     def _converse(
         self, excerpt: Excerpt, number: int, questions: list[str], corrected: Mapping[int, str] | None = None
     ) -> list[Answer]:
-        view, answers = PageView(excerpt.page), []
+        view, answers = PageView(excerpt.page), list[Answer]()
         history: tuple[Exchange, ...] = ()
         for question in questions:
             query = Query(view, question, history)
@@ -73,7 +73,7 @@ class PromptedAnswerer:
             facts = facts[: self._endpoint.facts]
             program = program_in(self._caller.write(self._prompt, inputs_of(query, facts)), query)
             right = (corrected or {}).get(len(answers))
-            history += (Exchange.of(question, parse(right) if right else program, view),)
+            history += (Exchange.of(question, parse(right) if right else program, view.page.table),)
             names = tuple(map(view.fact_name, facts))
             answer = declined(question, "no program executes")
             if program:

@@ -2,9 +2,12 @@
 
 from finreason.answering.engine import Attempt
 from finreason.answering.subject import implied_words, is_subject, months_of
+from finreason.answering.working.company import Company
+from finreason.answering.working.tokens import asking_words
 from finreason.features.items import Item, Kind
+from finreason.features.lines.names import GENERIC, content_of, key_of
 from finreason.features.page_view import PageView
-from finreason.features.words import Word, loose, years_of
+from finreason.features.words import Word, loose, split_words, years_of
 from finreason.models.decoding.spelling import sources
 
 _UNFOUND_SHARE = 0.6  # of the subject's words, by rarity, beyond which the page is about something else
@@ -75,6 +78,37 @@ def missing_from(attempt: Attempt) -> str:
         asked, operands, attempt.query.view
     )
     return missing and f"found no such figure for {missing}"
+
+
+def accounts_for(attempt: Attempt, title: str, company: Company) -> bool:
+    """Whether every telling word and year of the question stands beside an operand.
+
+    One excerpt of a whole file nearly always holds a figure that is almost the one asked for.
+    """
+    view, operands = attempt.query.view, _operands(attempt)
+    if any(item.kind == Kind.RESULT for item in operands):
+        return True
+    near = split_words(title)
+    for item in operands:
+        near += view.sentences[item.sentence] if item.sentence >= 0 else _surroundings(item, view)
+    words, ages = attempt.query.aged_words
+    asked, said = words[: ages.count(0)], {key_of(word.form) for word in near} | GENERIC
+    telling = {
+        key_of(w.form)
+        for w in asked
+        if is_subject(w) and w.form not in asking_words() and not company.length([w.form.title()])
+    }
+
+    def named(item: Item) -> bool:
+        """Most of its label is asked for: "interest expense" is not the row "Interest income"."""
+        label = content_of(view.page.table[item.row][0]) - GENERIC if item.row >= 0 else frozenset()
+        return not label or 2 * len(label & {key_of(word.form) for word in words}) > len(label)
+
+    years = {item.year for item in operands if item.year} or set(years_of(near))
+    dated = not years or all(
+        year in years or any(item.kind == Kind.ROW for item in operands) for year in years_of(asked)
+    )
+    return bool(telling or attempt.query.history) and telling <= said and dated and all(map(named, operands))
 
 
 def unasked_share(attempt: Attempt) -> float:

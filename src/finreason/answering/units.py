@@ -8,7 +8,7 @@ from finreason.program.syntax import Operand, reference
 UNKNOWN = Unit()
 
 
-def _combined(op: str, left: Unit | None, right: Unit | None, constant: float) -> Unit:
+def combined(op: str, left: Unit | None, right: Unit | None, constant: float) -> Unit:
     """None is the unit of a constant. Amounts at different scales give no unit."""
     if op in ("add", "subtract"):
         if left == right == PERCENT and op == "subtract":
@@ -36,5 +36,5 @@ def unit_of(program: Program) -> Unit:
     for step in program.steps:
         constant = next((literal_value(text) for text in step.operands if text.startswith("const_")), 0.0)
         left, right = unit(step.left), unit(step.right)
-        found.append(_combined(step.op, left, right, constant or 0.0) if step.operands else left or UNKNOWN)
+        found.append(combined(step.op, left, right, constant or 0.0) if step.operands else left or UNKNOWN)
     return (unit(program.bare) or UNKNOWN) if program.bare else found[-1]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from finreason.documents.page import Table
 from finreason.errors import ProgramError
 from finreason.features.page_view import PageView
 from finreason.features.words import Word, split_words
@@ -23,14 +24,14 @@ class Exchange:
     result: Result | None = None  # not rounded
 
     @classmethod
-    def of(cls, question: str, program: Program | None, view: PageView) -> "Exchange":
+    def of(cls, question: str, program: Program | None, table: Table) -> "Exchange":
         if program is None:
             return cls(question)
         try:
-            execute(program, view.page.table, allow_bare=True)
+            execute(program, table, allow_bare=True)
         except ProgramError:
             return cls(question)
-        result = literal_value(program.bare) if program.bare else run_steps(program, view.page.table)[-1]
+        result = literal_value(program.bare) if program.bare else run_steps(program, table)[-1]
         return cls(question, program.pruned(), result)
 
     @cached_property

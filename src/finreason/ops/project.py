@@ -27,6 +27,7 @@ PREPARED = Path("data/prepared")
 FILINGS = Path("data/filings")
 LINE_LABELS = FILINGS / "line_labels.jsonl"
 MODELS = Path("models")
+LINES = MODELS / "lines"
 BUNDLE = MODELS / "bundle"
 CHECKPOINTS = Path("checkpoints")
 CURVES = Path("reports/training")

@@ -55,7 +55,9 @@ TABLE = (  # in the order in which they run
           "models/generator reports/training/generator.csv", "GeneratorSettings", gpu=True),
     Stage("consistency", "apollo", f"{_TRAIN} models/retriever models/generator",
           "models/consistency reports/training/consistency.csv", "ConsistencySettings", gpu=True),
-    Stage("bundle", "apollo", f"data/raw/manifest.json {_TRAIN} models/retriever models/consistency",
+    Stage("lines", "apollo", "data/filings", "models/lines", "LinesSettings"),
+    Stage("bundle", "apollo",
+          f"data/raw/manifest.json {_TRAIN} models/retriever models/consistency models/lines",
           "models/bundle", "BundleSettings", also="profile", gpu=True),
     # With bundle.folds it trains as well.
     Stage("evaluate", "apollo", f"{_TRAIN} data/prepared/dev.jsonl data/filings models/bundle",

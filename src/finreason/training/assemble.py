@@ -117,6 +117,7 @@ def assemble_bundle(
     settings: BundleSettings,
     lineage: dict[str, Any],
     out: Path,
+    lines: Path | None = None,
 ) -> None:
     engine = Engine(retriever, generator, settings.beam)
     members, engine.members = engine.members, engine.members[:1]  # one is enough to supply wrong programs
@@ -125,6 +126,8 @@ def assemble_bundle(
     with replacing(out) as draft:
         copy_folder(retriever, draft / "retriever")
         copy_folder(generator, draft / "generator")
+        if lines and (lines / "retriever").is_dir():
+            copy_folder(lines, draft / "lines")
         if engine.reranker:
             engine.reranker.save(draft / "reranker")
         decoding = {"beam": settings.beam, "rerank_facts": settings.rerank_facts, "calibration": calibration}

@@ -41,7 +41,7 @@ def examples_of(records: Iterable[Record]) -> list[Example]:
                         Query(view, turn.question, history), program, view.find_facts(turn.evidence), stage
                     )
                 )
-            history += (Exchange.of(turn.question, program, view),)
+            history += (Exchange.of(turn.question, program, view.page.table),)
     return examples
 
 

@@ -29,4 +29,4 @@ def run(params: dict[str, Any]) -> None:
     }
     train, holdout = prepared("train", "holdout")
     retriever, generator = project.MODELS / "retriever", project.MODELS / "consistency"
-    assemble_bundle(train, holdout, retriever, generator, settings, origin, project.BUNDLE)
+    assemble_bundle(train, holdout, retriever, generator, settings, origin, project.BUNDLE, project.LINES)

@@ -144,7 +144,10 @@ class QuestionGenerator:
             sequel = rng.choice(by_page[view])
             if turns and sequel.program != example.program and rng.random() < 0.4:
                 last = turns[-1]
-                history = (*last.query.history, Exchange.of(last.query.question, last.program, view))
+                history = (
+                    *last.query.history,
+                    Exchange.of(last.query.question, last.program, view.page.table),
+                )
                 as_asked = replace(sequel, query=replace(sequel.query, history=history))
                 examples += _retold(sequel, history, rng) or [as_asked]
         return examples
@@ -196,7 +199,7 @@ def _retold(example: Example, history: tuple[Exchange, ...], rng: random.Random)
         values = {abs(literal_value(text) or 0.0) for text in program.literals()}
         facts = tuple(fact for fact in example.facts if values & view.fact_values[fact]) or example.facts
         examples.append(Example(Query(view, question, history), program, facts, example.stage))
-        history += (Exchange.of(question, program, view),)
+        history += (Exchange.of(question, program, view.page.table),)
     return examples
 
 
@@ -212,5 +215,5 @@ def _examples(sheet: Sheet, turns: list[Asked]) -> list[Example]:
         facts = tuple(sorted({figure.fact for figure in asked.figures}))
         stage = min(len(program.steps) // 2, len(STAGES) - 1)
         examples.append(Example(Query(sheet.view, asked.question, history), program, facts, stage))
-        history += (Exchange.of(asked.question, program, sheet.view),)
+        history += (Exchange.of(asked.question, program, sheet.view.page.table),)
     return examples

@@ -1,0 +1,1 @@
+"""The working table: the few lines of a whole file that a question is about, with their periods aligned."""

@@ -1,0 +1,137 @@
+"""Finding the line that a question names, with its figure in every period that the report has."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from finreason.documents.figures import Address
+from finreason.documents.periods import Period
+from finreason.documents.series import Series
+from finreason.features.lines.index import LineIndex
+from finreason.features.lines.matching import Mention
+from finreason.features.lines.names import GENERIC, content_of, name_of
+from finreason.features.lines.standard import StandardLine, class_of
+from finreason.models.line_retriever import LineRetriever
+
+FOUND = 0.5  # the probability from which a report is taken to have a line
+_AS_PRINTED = 0.9
+_OFFERED = 3
+
+
+@dataclass
+class Unanswerable(Exception):
+    reason: str
+    suggestions: tuple[str, ...] = ()
+    final: bool = True  # False where the answer may yet stand in the report's prose
+
+
+class Line(NamedTuple):
+    series: Series
+    cells: dict[Period | None, Address]  # its own, and those of other tables that print the same line
+    probability: float
+    standard: StandardLine | None
+    outflow: bool = False  # a minus sign only marks it as a payment or a deduction
+    partial: bool = False  # it is of a segment, a product or a region
+
+    @property
+    def is_balance(self) -> bool:
+        return (
+            self.standard.statement == "balance"
+            if self.standard
+            else all(p and not p.months for p in self.cells)
+        )
+
+
+def full_name(series: Series) -> str:
+    return ": ".join(filter(None, (series.section, series.label, series.column)))
+
+
+class Finder:
+    def __init__(self, retriever: LineRetriever, index: LineIndex) -> None:
+        self._retriever, self.index = retriever, index
+        self._known: dict[tuple[object, ...], Line | None] = {}
+
+    def best(self, mention: Mention) -> Line | None:
+        """However unlikely."""
+        if (key := mention[1:]) not in self._known:
+            found = [self._search(mention)]
+            if (line := found[0]) and self.prints(mention.text) is line.series:  # it needs no more evidence
+                found = [line._replace(probability=max(line.probability, _AS_PRINTED))]
+            if not (found[0] and found[0].probability > FOUND):
+                found += map(self._search, self._as_printed(mention))
+            self._known[key] = max(filter(None, found), key=lambda line: line.probability, default=None)
+        return self._known[key]
+
+    def prints(self, label: str) -> Series | None:
+        """The one line of a sheet that has exactly this label."""
+        name, index = name_of(label), self.index
+        found = [one for one in index.series if name_of(one.label) == name] if index.is_sheet else []
+        return found[0] if len(found) == 1 else None
+
+    def _as_printed(self, mention: Mention) -> list[Mention]:
+        """A standard line under those of its other names that the report prints."""
+        names = mention.line.all_names if mention.line and not mention.narrowing else []
+        printed = (
+            name for name in names if len(content_of(name)) > 1 and content_of(name) in self.index.labels
+        )
+        return [mention._replace(head=name_of(name)) for name in printed][:2]
+
+    def has(self, mention: Mention) -> bool:
+        return bool((line := self.best(mention)) and line.probability > FOUND)
+
+    def line(self, mention: Mention) -> Line:
+        line = self.best(mention)
+        if line and line.series.entries:
+            raise Unanswerable("this is a list of transactions; total it by line and period first")
+        if not line or line.probability <= FOUND:
+            raise Unanswerable(f"found no one line for “{mention.text}”", self.nearest(mention), final=False)
+        return line
+
+    def _search(self, mention: Mention) -> Line | None:
+        index, ranked = self.index, self._retriever.rank(self.index, mention)
+        if not ranked:
+            return None
+        (number, probability), *others = ranked
+        top = index.series[number]
+        cells = dict(top.cells)
+        for other, chance in others[:12]:
+            series = index.series[other]
+            agrees = index.agree(top, series)
+            if agrees or (
+                agrees is None
+                and (series.label, series.section, series.column) == (top.label, top.section, top.column)
+                and chance > probability / 20
+            ):
+                cells, probability = series.cells | cells, probability + chance
+        standard = mention.line
+        if standard:
+            believed = sum(
+                index.beliefs.classes[name][number]
+                for name in standard.classes
+                if name in index.beliefs.classes
+            )
+            tagged = top.tag and class_of(top.tag.concept) in standard.classes
+            standard = (
+                standard if tagged or believed > FOUND or not set(mention.narrowing) - GENERIC else None
+            )
+        partial = bool(top.tag.dimensions if top.tag else index.beliefs.whole[number] < 0.8 or index.is_sheet)
+        return Line(
+            top, cells, min(probability, 1.0), standard, bool(index.beliefs.outflow[number] > FOUND), partial
+        )
+
+    def nearest(self, mention: Mention) -> tuple[str, ...]:
+        """The names of the lines that come closest, by the retriever and then by their words."""
+        return tuple(dict.fromkeys(map(full_name, self._near(mention))))[:_OFFERED]
+
+    def _near(self, mention: Mention) -> Iterator[Series]:
+        index, words = self.index, mention.words
+        yield from (index.series[n] for n, chance in self._retriever.rank(index, mention) if chance > 0.05)
+        starts = {word[:4] for word in words}
+
+        def likeness(number: int) -> float:
+            own = content_of(index.series[number].label)
+            shared = len(own & words) + len({word[:4] for word in own} & starts)
+            return float(shared / len(own | words) + 0.3 * index.main(index.series[number]))
+
+        sharing = set().union(*(held for word, held in index.near.items() if word[:4] in starts))
+        yield from (index.series[number] for number in sorted(sharing, key=likeness, reverse=True)[:10])

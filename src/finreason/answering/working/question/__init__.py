@@ -1,0 +1,1 @@
+"""Reading a question as one sentence in which every line, measure and period is one token."""

@@ -1,0 +1,283 @@
+"""Working a line or a formula out for one period, as a program that cites the report's figures."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from finreason.answering.units import combined
+from finreason.answering.working.formulas import Formula, Term, mentions, written
+from finreason.answering.working.lines import Finder, Line, Unanswerable, full_name
+from finreason.answering.working.timeframe import period_of
+from finreason.documents.figures import PERCENT, RATIO, Address, Unit
+from finreason.documents.periods import Period
+from finreason.features.lines.matching import Mention
+from finreason.features.lines.names import GENERIC, content_of, name_of
+from finreason.numeric import literal_value
+from finreason.program import Program, Step, run_steps
+from finreason.program.syntax import cited
+
+_UNITS = {"percent": PERCENT, "times": Unit(kind="times"), "days": Unit(kind="days")}
+_AMOUNTS = ("", "shares")
+_RATIOS = ("percent", "ratio", "points", "times", "days")
+
+
+class Value(NamedTuple):
+    program: Program
+    unit: Unit | None  # None for a constant
+    lines: tuple[Line, ...] = ()
+    definitions: tuple[str, ...] = ()
+
+    @property
+    def number(self) -> float:
+        return (
+            literal_value(self.program.bare) or 0.0
+            if self.program.bare
+            else float(run_steps(self.program)[-1])
+        )
+
+
+def constant(number: float) -> Value:
+    return Value(Program(bare=f"const_{number:.15g}" if number != -1 else "const_m1"), None)
+
+
+def _step(op: str, left: Value, right: Value, unit: Unit | None) -> Value:
+    steps: list[Step] = []
+    steps.append(Step(op, left.program.append_to(steps), right.program.append_to(steps)))
+    return Value(Program(tuple(steps)), unit, left.lines + right.lines, left.definitions + right.definitions)
+
+
+def in_power(value: Value, power: int) -> Value:
+    if not value.unit or value.unit.kind not in _AMOUNTS or value.unit.power == power:
+        return value
+    op = "multiply" if value.unit.power > power else "divide"
+    return _step(op, value, constant(10 ** abs(value.unit.power - power)), value.unit._replace(power=power))
+
+
+def _is_stock(value: Value) -> int:
+    """1 for balances, -1 for flows, and 0 where that is not known."""
+    kinds = {line.is_balance for line in value.lines if line.standard or line.is_balance}
+    return 0 if len(kinds) != 1 else 1 if kinds.pop() else -1
+
+
+def _same_figures(one: Value, other: Value) -> bool:
+    sources = [[operand.source for operand in value.program.citations()] for value in (one, other)]
+    return one.program == other.program and sources[0] == sources[1]
+
+
+def apply(op: str, left: Value, right: Value) -> Value:
+    """Two amounts are first brought to the smaller of their scales."""
+    a, b = left.unit, right.unit
+    if op in ("subtract", "divide", "greater") and left.lines and _same_figures(left, right):
+        raise Unanswerable("both sides seem to be the same figure", final=False)
+    if (
+        a
+        and b
+        and op != "multiply"
+        and (a.kind in _RATIOS) != (b.kind in _RATIOS)
+        and (op != "divide" or a.kind in _RATIOS)
+        and left.lines
+    ):
+        raise Unanswerable("it would set a ratio against an amount")
+    if (
+        op in ("add", "subtract")
+        and a
+        and b
+        and a.kind == b.kind == ""
+        and _is_stock(left) + _is_stock(right) == 0
+        and _is_stock(left)
+    ):
+        raise Unanswerable("it would add a balance to a flow")
+    if a and b and a.kind in _AMOUNTS and b.kind in _AMOUNTS and op != "multiply":
+        if a.currency and b.currency and a.currency != b.currency:
+            raise Unanswerable(f"the figures are in {a.currency} and {b.currency}")
+        if a.kind == b.kind and (a.power == 0) != (b.power == 0):
+            raise Unanswerable("the scale of one of the figures is not stated")
+        unit = Unit(a.currency or b.currency, min(a.power, b.power), a.kind)
+        result = (
+            unit if op != "divide" else RATIO if a.kind == b.kind else Unit(unit.currency, 0, "per share")
+        )
+        return _step(op, in_power(left, unit.power), in_power(right, unit.power), result)
+    number = next((value.number for value in (left, right) if value.unit is None), 0.0)
+    return _step(op, left, right, combined(op, a, b, number) if a or b else None)
+
+
+def total(values: Sequence[Value]) -> Value:
+    return reduce(lambda left, right: apply("add", left, right), values)
+
+
+def mean(values: Sequence[Value]) -> Value:
+    return apply("divide", total(values), constant(len(values))) if len(values) > 1 else values[0]
+
+
+class Evaluator:
+    def __init__(self, finder: Finder) -> None:
+        self.finder, self.index, self.calendar = finder, finder.index, finder.index.calendar
+        self.corrected: dict[tuple[Term, Period | None], Value] = {}
+
+    def __call__(self, term: Term, period: Period | None) -> Value:
+        if known := self.corrected.get((term, period)):
+            return known
+        if isinstance(term, Mention):
+            return self.line(self.finder.line(term), period)
+        if not isinstance(term, Formula):
+            return constant(term)
+        if term.op == "measure":
+            return self._measure(term, period)
+        if term.op == "days":
+            return constant(round(365 * (period.months or 12) / 12) if period else 365)
+        first = term.parts[0]
+        if term.when:
+            return self(first, period_of(term.when, self.calendar, period or Period(0, 0)))
+        if len(term.parts) == 2:
+            left, second = self(first, period), term.parts[1]
+            if isinstance(second, Formula) and second.op == "optional":
+                return self._with_optional(term.op, left, second.parts[0], period)
+            right = self(second, period)
+            if term.op == "multiply" and second == 100 and left.unit in (RATIO, PERCENT):
+                return left._replace(unit=PERCENT)  # a percentage is held as a fraction
+            return apply(term.op, left, right)
+        if period is None:
+            raise Unanswerable(f"the report has no earlier figure for {written(first)}")
+        balances = all(self.finder.line(one).is_balance for one in mentions(first) if self.finder.has(one))
+        earlier = self(first, period.back((period.months or 12) if balances else 12))
+        if term.op == "prior":
+            return earlier
+        now = self(first, period)
+        if term.op == "average":
+            return mean([now, earlier])
+        change = apply("subtract", now, earlier)
+        return change if term.op == "change" else apply("divide", change, earlier)
+
+    @staticmethod
+    def whole(run: Sequence[Period]) -> Period:
+        """From the start of the first to the end of the last."""
+        return Period(run[-1].end, run[-1].end - run[0].start)
+
+    def _with_optional(self, op: str, left: Value, term: Term, period: Period | None) -> Value:
+        try:
+            right = self(term, period)
+        except Unanswerable:
+            near = self.finder.best(term) if isinstance(term, Mention) and not self.finder.has(term) else None
+            doubt = (
+                near.probability
+                if near
+                and self.index.main(near.series) > 0.5
+                and all(near.series is not one.series for one in left.lines)
+                else 0.0
+            )
+            return left._replace(
+                lines=(
+                    left.lines[0]._replace(probability=left.lines[0].probability * (1 - doubt)),
+                    *left.lines[1:],
+                )
+            )
+        series = right.lines[0].series
+        beside = self.index.main(series) > 0.5 or any(
+            line.series.title == series.title for line in left.lines
+        )
+        return (
+            apply(op, left, right)
+            if beside and all(line.series is not series for line in left.lines)
+            else left
+        )
+
+    def _measure(self, term: Formula, period: Period | None) -> Value:
+        """What the filer prints under the measure's name counts where no formula can be worked out."""
+        failures, unit = [], _UNITS.get(term.unit)
+        narrowing = mentions(term)[0].narrowing
+        printed = self._printed(Mention(term.name, narrowing=narrowing + name_of(term.name)), period, unit)
+        for part in term.parts:
+            try:
+                value = self(part, period)
+            except Unanswerable as failure:
+                failures.append(failure)
+                continue
+            if isinstance(part, Mention):
+                return value
+            beside = printed and printed.lines[0].series.first.excerpt == value.lines[0].series.first.excerpt
+            if printed and beside and not (unit and not self.index.is_sheet):
+                break
+            definition = f"{term.name} = {written(part)}"
+            if printed and not math.isclose(printed.number, value.number, rel_tol=0.02):
+                definition += f" (the report prints {printed.program} under this name)"
+            return value._replace(unit=unit or value.unit, definitions=(definition, *value.definitions))
+        if printed:
+            return printed._replace(definitions=(f"{term.name} as the report prints it",))
+        raise next((failure for failure in failures if failure.final), failures[0])
+
+    def _printed(self, mention: Mention, period: Period | None, unit: Unit | None) -> Value | None:
+        line = self.finder.best(mention)
+        if not (line and self.finder.has(mention)) or content_of(line.series.label) - GENERIC - mention.words:
+            return None
+        if "net" in mention.words and "net" not in name_of(line.series.label):
+            return None
+        try:
+            value = self.line(line, period)
+        except Unanswerable:
+            return None
+        return (
+            None if (unit == PERCENT) != (value.unit == PERCENT) else value._replace(unit=unit or value.unit)
+        )
+
+    def line(self, line: Line, period: Period | None) -> Value:
+        if addresses := self._cells(line, period):
+            values = [self._figure(line, address) for address in addresses]
+            if len(values) == 1 or all(value.unit and not value.unit.kind for value in values):
+                return total(values)
+        name = self.calendar.name(period) if period else "no period"
+        held = ", ".join(dict.fromkeys(self.calendar.name(one) for one in sorted(filter(None, line.cells))))
+        reason = f"found no “{full_name(line.series)}” for {name}" + f"; the report has it for {held}" * bool(
+            held
+        )
+        raise Unanswerable(reason, final=bool(line.standard) or self.index.is_sheet)
+
+    @staticmethod
+    def _cells(line: Line, period: Period | None) -> list[Address]:
+        """The period's own cell, or those that make it up: three months for a quarter."""
+        if period in line.cells or period is None:
+            return [line.cells[period]] if period in line.cells else []
+        ending = sorted(one for one in line.cells if one and one.end == period.end)
+        if line.is_balance or not period.months:
+            return [line.cells[one] for one in ending[:1]]
+        if ending and not ending[0].months and period.months in (1, 12):
+            return [line.cells[ending[0]]]
+        for months in (12, 6, 3, 1):
+            parts = [Period(end, months) for end in range(period.start + months, period.end + 1, months)]
+            if not period.months % months and all(part in line.cells for part in parts):
+                return [line.cells[part] for part in parts]
+        return []
+
+    def _figure(self, line: Line, address: Address) -> Value:
+        figure, standard = self.index.figure(address), line.standard
+        if standard and standard.unit == "shares":
+            figure = replace(figure, unit=Unit("", figure.unit.power, "shares"))
+        elif standard and standard.unit:
+            figure = replace(figure, unit=Unit(figure.unit.currency, 0, standard.unit))
+        negative = figure.text.startswith("-")
+        flipped = self._is_flipped(line, address, negative)
+        if flipped and negative:
+            figure = replace(figure, text=figure.text[1:])
+        value = Value(Program(bare=cited(figure.text, figure)), figure.unit, (line,))
+        return _step("multiply", value, constant(-1), figure.unit) if flipped and not negative else value
+
+    def _is_flipped(self, line: Line, address: Address, negative: bool) -> bool:
+        """Whether the line is printed with the opposite of its own sign, as an outflow or a deduction is."""
+        sign = line.standard.sign if line.standard else ""
+        if sign == "positive":
+            return negative
+        if tagged := self.index.tagged_value(address):
+            return (tagged < 0) != negative and (negative or bool(line.standard))
+        if not line.standard:
+            return negative and line.outflow and not self.index.is_sheet
+        table, row = self.index.report.excerpts[address.excerpt].page.table, address.row or 0
+        column = [literal_value(cells[address.column or 0]) for cells in table[max(row - 1, 1) : row + 2]]
+        if sign != "expense":
+            return False
+        if len(column) == 3 and None not in column:  # a subtotal below it shows how it is counted
+            above, own, below = (number or 0.0 for number in column)
+            added, deducted = abs(above + own - below), abs(above - own - below)
+            if min(added, deducted) < abs(own) / 20:
+                return added < deducted
+        return all(self.index.figure(one).text[0] == "-" for one in line.cells.values())
