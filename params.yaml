@@ -27,8 +27,8 @@ profiles:
       retriever:
         width: 16
         sheets: 2
-        classifier: &brief {epochs: 6, batch_size: 64, learning_rate: 2.0e-2, device: cpu}
-        ranker: *brief
+        classifier: {epochs: 6, batch_size: 64, learning_rate: 2.0e-2, device: cpu}
+        ranker: {epochs: 6, batch_size: 64, learning_rate: 2.0e-2, device: cpu}
       generator:
         encoder: {width: 32, layers: 1, word_width: 16, convolutions: 0}
         loop: {epochs: 1, optimizer: muon, learning_rate: 1.0e-2}

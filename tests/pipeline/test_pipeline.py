@@ -148,10 +148,7 @@ def test_a_changed_generator_reruns_only_what_follows_and_resumes_after_a_kill(c
             os.killpg(training.pid, signal.SIGKILL)
 
     resumed = copy.run("dvc", "repro")
-    assert stages_run(resumed) == (
-        *stages.names("apollo")[stages.names("apollo").index("generator") :],
-        "arith_plan",
-    )
+    assert stages_run(resumed) == ("generator", "consistency", "bundle", "evaluate", "register", "arith_plan")
     assert re.search(r"resuming from step [1-9]", resumed) and "generator 1/3" not in resumed
     assert "finreason models promote 2" in resumed and registry.champion_version() == "1"
     assert len(client.get_metric_history(registry.get("2").tags["run.generator"], "loss")) == 3
@@ -191,6 +188,7 @@ def test_versions_load_side_by_side_after_the_training_folder_is_gone(copy, clie
     assert first["confidence"] != second["confidence"]
 
 
+@pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 def test_a_resumed_version_is_reproduced_from_the_remote_with_the_same_predictions(copy):
     command = ["finreason", "models", "reproduce", "2", "--retrain", "--json"]
     shared = str(copy.base / "shared remote")  # the project that named it is gone

@@ -68,8 +68,9 @@ def traffic(log, name, pages=20, change=str, decline=False, channel="serve"):
                 "1",
                 None if decline else turn.program,
                 0.1 + len(turn.question) / 200,
+                follows=number > 0,
             )
-            for turn in record.turns
+            for number, turn in enumerate(record.turns)
         ]
         logged += log.record(
             Report("<i>acme</i>", page.digest, (Excerpt(page),)), answers, "packaged", channel
