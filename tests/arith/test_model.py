@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import shutil
 
 import pytest
@@ -151,6 +152,7 @@ def test_bad_input_is_named(bundle, tmp_path, capsys):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 def test_it_has_its_own_champion_behind_the_same_gate_which_the_service_follows(
     bundle, base, converter, tmp_path, capsys, monkeypatch
 ):

@@ -20,6 +20,7 @@ from finreason.ops import project, registry, stages
 from finreason.training.loop import LoopSettings
 
 pytestmark = pytest.mark.slow
+LONG = pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
 
 GENERATOR = "profiles.smoke.generator"
 
@@ -102,6 +103,7 @@ def test_a_second_repro_does_nothing_and_dvc_shows_metrics_and_plots(copy):
     assert "coverage" in (copy.folder / "dvc_plots/index.html").read_text()
 
 
+@LONG
 def test_a_colleague_pulls_the_labels_is_up_to_date_and_registers_no_experiment(copy, client):
     copy.run("git", "add", "dvc.lock")
     copy.run(*GIT, "commit", "-qam", "Add labels and train")
@@ -117,7 +119,7 @@ def test_a_colleague_pulls_the_labels_is_up_to_date_and_registers_no_experiment(
     assert sha256(clone / project.INCOMING) == sha256(copy.folder / project.INCOMING)
     assert "Data and pipelines are up to date" in copy.run("dvc", "status", cwd=clone)
 
-    beams = (2, 3) if os.environ.get("FINREASON_TEST_LONG") else (2,)
+    beams = (2, 3)
     quick = ["-S", "profiles.smoke.bundle.reranker.synthetic=0", "-S", "+profiles.smoke.bundle.synthetic=20"]
     sweep = f"+profiles.smoke.bundle.beam={','.join(map(str, beams))}"
     copy.run("dvc", "exp", "run", "--queue", *quick, "-S", sweep, cwd=clone)
@@ -188,7 +190,7 @@ def test_versions_load_side_by_side_after_the_training_folder_is_gone(copy, clie
     assert first["confidence"] != second["confidence"]
 
 
-@pytest.mark.skipif(not os.environ.get("FINREASON_TEST_LONG"), reason="FINREASON_TEST_LONG is unset")
+@LONG
 def test_a_resumed_version_is_reproduced_from_the_remote_with_the_same_predictions(copy):
     command = ["finreason", "models", "reproduce", "2", "--retrain", "--json"]
     shared = str(copy.base / "shared remote")  # the project that named it is gone
