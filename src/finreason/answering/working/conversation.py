@@ -72,10 +72,9 @@ class Conversation:
             )
             if WANTS_NAME.search(reading.text) and not solution.label:
                 raise Unanswerable("it asks for a name, and only a figure was found")
-            power = wanted_power(question)
-            unit = solution.value.unit or Unit()
-            stated = power is not None and (unit.power or unit.currency)
-            value = in_power(solution.value, power) if stated and power is not None else solution.value
+            power, value = wanted_power(question), solution.value
+            if power is not None and value.unit and (value.unit.power or value.unit.currency):
+                value = in_power(value, power)
             program = value.program.pruned()
             result = execute(program, allow_bare=True)
         except Unanswerable as refusal:  # the text of a report gives figures, and never a name
@@ -115,20 +114,10 @@ class Conversation:
         strange, skipped = strange_words(reading._replace(tokens=without_threshold(reading)[0]))
         if strange:
             self._turns = []
-            near = self._namer.finder.nearest(
-                mention_of(
-                    " ".join(
-                        [
-                            *strange,
-                            *(
-                                t.text
-                                for t in reading.tokens
-                                if t.term is not None or t.word in ("expense", "expenses")
-                            ),
-                        ]
-                    )
-                )
-            )
+            named = [
+                t.text for t in reading.tokens if t.term is not None or t.word in ("expense", "expenses")
+            ]
+            near = self._namer.finder.nearest(mention_of(" ".join([*strange, *named])))
             raise Unanswerable(f"found nothing in this report for “{' '.join(strange)}”", near, final=False)
         solver = Solver(reading, self._evaluate)
         self._turns.append(reading._replace(tokens=solver.frame.tokens))

@@ -162,17 +162,17 @@ def fits(
 def check_lines(reading: Reading, finder: Finder) -> None:
     """Spending is not a balance, a count is not a revenue, and what was paid is not what was received."""
     for at, token in enumerate(reading.tokens):
-        spent = isinstance(token.term, Mention) and _SPENT_ON.search(outline(reading.tokens[:at]))
-        if spent and finder.has(token.term) and finder.line(token.term).is_balance:
+        if not (isinstance(token.term, Mention) and finder.has(token.term)):
+            continue
+        line, before = finder.line(token.term), outline(reading.tokens[:at])
+        label, column = line.series.label, line.series.column
+        if _SPENT_ON.search(before) and line.is_balance:
             raise Unanswerable(f"it asks what was spent, and only the balance of “{token.text}” was found")
-        if isinstance(token.term, Mention) and finder.has(token.term):
-            label = finder.line(token.term).series.label
-            column = finder.line(token.term).series.column
-            if outline(reading.tokens[:at]).endswith("how many") and column and not _COUNTED.search(column):
-                raise Unanswerable(f"it asks how many, and only “{label}: {column}” was found")
-            asked, printed = {one.word for one in reading.tokens[at : at + 2]}, label.lower().split()
-            if any(own in asked and other in printed and own not in printed for own, other in _OPPOSITES):
-                raise Unanswerable(f"the report has only “{label}”", (label,))
+        if before.endswith("how many") and column and not _COUNTED.search(column):
+            raise Unanswerable(f"it asks how many, and only “{label}: {column}” was found")
+        asked, printed = {one.word for one in reading.tokens[at : at + 2]}, label.lower().split()
+        if any(own in asked and other in printed and own not in printed for own, other in _OPPOSITES):
+            raise Unanswerable(f"the report has only “{label}”", (label,))
 
 
 def check_unit(value: Value, frame: Timeframe) -> None:

@@ -173,7 +173,7 @@ class Solver:
             and 0 < run[0].months < 12
             and not any(line.is_balance for line in self.lines)
         ) and run[-1].end - run[0].start == len(run) * run[0].months:
-            return Period(run[-1].end, run[-1].end - run[0].start)  # all the months that the sheet has
+            return self.evaluate.whole(run)  # all the months that the sheet has
         later = named[-1] if named else run[-1] if run and not alone else self.latest
         if column == LATER:
             return later

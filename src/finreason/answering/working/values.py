@@ -271,10 +271,10 @@ class Evaluator:
             return (tagged < 0) != negative and (negative or bool(line.standard))
         if not line.standard:
             return negative and line.outflow and not self.index.is_sheet
-        table, row = self.index.report.excerpts[address.excerpt].page.table, address.row or 0
-        column = [literal_value(cells[address.column or 0]) for cells in table[max(row - 1, 1) : row + 2]]
         if sign != "expense":
             return False
+        table, row = self.index.report.excerpts[address.excerpt].page.table, address.row or 0
+        column = [literal_value(cells[address.column or 0]) for cells in table[max(row - 1, 1) : row + 2]]
         if len(column) == 3 and None not in column:  # a subtotal below it shows how it is counted
             above, own, below = (number or 0.0 for number in column)
             added, deducted = abs(above + own - below), abs(above - own - below)
