@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -30,7 +31,7 @@ Listener = Callable[[int, dict[str, float]], None]
 class LoopSettings:
     epochs: int = 10
     batch_size: int = 16  # examples in one update, over all processes and accumulated parts
-    accumulation: int = 1  # parts that a process splits its share of a batch into, to save memory
+    accumulation: int = 1  # parts that a process splits its share of a batch into: less memory, less padding
     optimizer: Literal["adamw", "muon"] = "adamw"  # muon: for the matrices; AdamW keeps the rest
     learning_rate: float = 2e-3
     pretrained_learning_rate: float = 3e-5  # for a Hugging Face encoder's own weights
@@ -106,16 +107,19 @@ def seeded(seed: int, one_thread: bool = True) -> Iterator[None]:
 
 
 def in_batches(
-    examples: Sequence[T], size: int, length: Callable[[T], float], rng: random.Random
+    examples: Sequence[T], size: int, length: Callable[[T], float], rng: random.Random, parts: int = 1
 ) -> list[list[T]]:
-    """Shuffled batches of examples of about the same length, which wastes little on padding."""
-    shuffled = rng.sample(list(examples), len(examples))
-    batches = []
-    for start in range(0, len(shuffled), size * 16):
-        pool = sorted(shuffled[start : start + size * 16], key=length)
-        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
-    rng.shuffle(batches)
-    return batches
+    """Shuffled batches of examples of about the same length, which wastes little on padding.
+
+    With `parts`, only each part of a batch is alike, so that they can be sorted more finely and still mix.
+    """
+    shuffled, runs = rng.sample(list(examples), len(examples)), []
+    each, pooled = math.ceil(size / parts), 16 * parts**2
+    for start in range(0, len(shuffled), each * pooled):
+        pool = sorted(shuffled[start : start + each * pooled], key=length)
+        runs += [pool[first : first + each] for first in range(0, len(pool), each)]
+    rng.shuffle(runs)
+    return [list(chain(*runs[first : first + parts])) for first in range(0, len(runs), parts)]
 
 
 def _optimizers(model: nn.Module, settings: LoopSettings) -> list[torch.optim.Optimizer]:
@@ -164,8 +168,10 @@ def _backward(model: nn.Module, objective: Objective, batch: Sequence[Any], sett
     )
     device = next(model.parameters()).device
     total = torch.zeros((), device=device)
+    share = batch[rank::world]
+    size = math.ceil(len(share) / settings.accumulation)
     for index in range(settings.accumulation):
-        if part := batch[rank::world][index :: settings.accumulation]:
+        if part := share[index * size : (index + 1) * size]:
             with torch.autocast(
                 device.type, torch.bfloat16, settings.mixed_precision and device.type == "cuda"
             ):

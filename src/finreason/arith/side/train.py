@@ -55,17 +55,22 @@ def instance(example: Example, inputs: Inputs) -> Instance:
     return Instance(inputs, np.array(choices), np.array(depths), np.stack(options))
 
 
+def _bulk(one: Instance) -> int:
+    """Long expressions go together, and within each kind the questions of about one length."""
+    return len(one.inputs.kept) + 1000 * (len(one.choices) > 8)
+
+
 @dataclass
 class _Objective:
     instances: Sequence[Instance]
     holdout: Sequence[tuple[Example, Inputs]]
     store: StateStore
-    size: int
+    loop: LoopSettings
     seed: int
 
     def batches(self, epoch: int) -> list[list[Instance]]:
         rng = random.Random(f"{self.seed} {epoch}")
-        return in_batches(self.instances, self.size, lambda one: len(one.inputs.kept), rng)
+        return in_batches(self.instances, self.loop.batch_size, _bulk, rng, self.loop.accumulation)
 
     def loss(self, model: SideNetwork, examples: Sequence[Instance]) -> Tensor:
         inputs, device = [one.inputs for one in examples], model.mean.device
@@ -114,7 +119,7 @@ class _Member:
             del states
             fit(
                 network,
-                _Objective(self.instances, self.holdout, store, self.loop.batch_size, run.seed),
+                _Objective(self.instances, self.holdout, store, self.loop, run.seed),
                 self.loop,
                 run,
             )

@@ -68,8 +68,9 @@ def _target(example: Example, choices: Choices) -> Target | None:
 
 
 def _bulk(target: Target) -> int:
-    """Long questions are batched together, and within each kind those with about as many items."""
-    return len(target.inputs.values) + 1000 * (len(target.inputs.words) > 30)
+    """Long questions and long programs go together, and within each kind those with about as many items."""
+    kind = (len(target.inputs.words) > 30) + 2 * (len(target.actions) > 7)
+    return len(target.inputs.values) + 1000 * kind
 
 
 def _mix(records: Sequence[Record], settings: GeneratorSettings, seed: int) -> list[Record]:
@@ -125,8 +126,8 @@ class SupervisedObjective:
         groups: list[list[Target]] = [[] for _ in STAGES]
         for example, choices, target in self.real + self._made[epoch // 2]:
             groups[example.stage if staged else 0].append(self._augmented(example, choices, rng) or target)
-        size = settings.loop.batch_size
-        return [b for group in groups for b in in_batches(group, size, _bulk, rng)]
+        size, parts = settings.loop.batch_size, settings.loop.accumulation
+        return [b for group in groups for b in in_batches(group, size, _bulk, rng, parts)]
 
     def loss(self, model: Generator, instances: Sequence[Target]) -> Tensor:
         likelihoods, side = log_likelihoods(model, instances)
