@@ -63,8 +63,12 @@ class ArthModel:
         calibration: Calibration | None = None,
     ) -> None:
         self.language, self.converter, self.manifest = language, converter, manifest
-        self.side, self.calibration = nn.ModuleList(side), calibration or Calibration()
-        self._members, self._lock = list(side), threading.Lock()
+        self.side, self.calibration = list(side), calibration or Calibration()
+        self._lock = threading.Lock()
+
+    @property
+    def _adapters(self) -> dict[str, Any]:
+        return self.language.weights | nn.ModuleList(self.side).state_dict()
 
     @classmethod
     def load(cls, folder: Path) -> "ArthModel":
@@ -78,7 +82,7 @@ class ArthModel:
         count = settings.side.members * (settings.adapter == "side")
         side = [SideNetwork(language.state_width, settings.side).to(device).eval() for _ in range(count)]
         model = cls(language, Converter(), manifest, side, calibration)
-        load_weights(folder / ADAPTERS, language.weights | model.side.state_dict())
+        load_weights(folder / ADAPTERS, model._adapters)
         load_weights(folder / MODULE, model.converter.state_dict())
         return model
 
@@ -86,8 +90,8 @@ class ArthModel:
         settings = self.language.settings
         if Path(settings.base).is_dir() and settings.base != TINY:
             settings = replace(settings, base=str(Path(settings.base).absolute()))
-        precision = torch.float16 if self._members else torch.float32
-        save_weights(folder / ADAPTERS, self.language.weights | self.side.state_dict(), precision)
+        precision = torch.float16 if self.side else torch.float32
+        save_weights(folder / ADAPTERS, self._adapters, precision)
         save_weights(folder / MODULE, self.converter.state_dict())
         decoding = {"kind": ARITHMODEL, "language": asdict(settings), "calibration": asdict(self.calibration)}
         write_manifest(folder, decoding, lineage)
@@ -95,8 +99,8 @@ class ArthModel:
     def read(self, questions: Sequence[str]) -> list[Reading]:
         questions = list(map(plain_text, questions))
         with self._lock:
-            if self._members:
-                return readings(self.language, self._members, questions)
+            if self.side:
+                return readings(self.language, self.side, questions)
             return likeliest(self.language, list(map(in_digits, questions)))
 
     def solve(self, questions: Sequence[str]) -> list[Calculation]:

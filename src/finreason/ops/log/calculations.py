@@ -2,7 +2,6 @@
 
 import json
 import uuid
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -64,10 +63,11 @@ def record_verdict(log: PredictionLog, logged: LoggedCalculation, verdict: Verdi
     _insert(log, CALCULATION_FEEDBACK, verdict._asdict(), calculation_id=logged.id)
 
 
-def _with_verdicts(log: PredictionLog, rows: Sequence[Any]) -> list[LoggedCalculation]:
-    table = CALCULATION_FEEDBACK
-    query = table.select().where(table.c.calculation_id.in_([row.id for row in rows]))
-    given = log.rows((query if len(rows) == 1 else table.select()).order_by(table.c.id))
+def _selected(log: PredictionLog, query: sql.Select[Any]) -> list[LoggedCalculation]:
+    """The calculations that `query` selects, each with its latest verdict."""
+    table, chosen = CALCULATION_FEEDBACK, query.subquery()
+    rows = log.rows(query)
+    given = log.rows(table.select().join(chosen, chosen.c.id == table.c.calculation_id).order_by(table.c.id))
     for row in (*rows, *given):
         check_version(row)
     verdicts = {row.calculation_id: Verdict(**json.loads(row.content)) for row in given}
@@ -83,8 +83,8 @@ def _with_verdicts(log: PredictionLog, rows: Sequence[Any]) -> list[LoggedCalcul
 
 
 def find_calculation(log: PredictionLog, name: str) -> LoggedCalculation | None:
-    rows = log.rows(CALCULATIONS.select().where(CALCULATIONS.c.id == name)) if name.isalnum() else []
-    return _with_verdicts(log, rows)[0] if rows else None
+    found = _selected(log, CALCULATIONS.select().where(CALCULATIONS.c.id == name)) if name.isalnum() else []
+    return found[0] if found else None
 
 
 def get_calculation(log: PredictionLog, name: str) -> LoggedCalculation:
@@ -97,14 +97,13 @@ def judged_calculations(log: PredictionLog) -> list[LoggedCalculation]:
     """In the order of their latest verdicts."""
     table = CALCULATION_FEEDBACK
     query = CALCULATIONS.select().join(table).group_by(CALCULATIONS.c.id).order_by(sql.func.max(table.c.id))
-    return _with_verdicts(log, log.rows(query))
+    return _selected(log, query)
 
 
 def calculations(
     log: PredictionLog, since: datetime | None, until: datetime | None, most: int
 ) -> tuple[int, list[LoggedCalculation]]:
     """How many there were, and a random draw of at most `most`."""
-    query = sql.select(CALCULATIONS, sql.func.count().over().label("total"))
-    query = query.where(during(CALCULATIONS.c.created_at, since, until)).order_by(CALCULATIONS.c.id)
-    rows = log.rows(query.limit(most))
-    return rows[0].total if rows else 0, _with_verdicts(log, rows)
+    query = CALCULATIONS.select().where(during(CALCULATIONS.c.created_at, since, until))
+    counted = log.rows(sql.select(sql.func.count().label("total")).select_from(query.subquery()))
+    return sum(row.total for row in counted), _selected(log, query.order_by(CALCULATIONS.c.id).limit(most))
