@@ -18,6 +18,7 @@ from finreason.program import parse
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.ensemble import Job
 from finreason.training.examples import STAGES, Example
+from finreason.training.loop import Run, fit
 from finreason.training.objectives import consistency
 from finreason.training.objectives.generator import GeneratorSettings, SupervisedObjective, train_generator
 from finreason.training.objectives.likelihood import log_likelihoods
@@ -70,6 +71,31 @@ def test_the_reinforcement_loss_is_the_one_worked_out_by_hand(tiny_bundle, monke
     objective.settings = replace(settings, samples=1)  # the paper's form
     monkeypatch.setattr(consistency, "sample", lambda *_: [drawn[2:]])
     assert objective.loss(model, objective.instances).item() == pytest.approx(2 * broken, rel=1e-3)
+
+
+def test_the_beams_weights_are_the_slopes_of_its_expected_reward():
+    rewards, chances = [1.0, -1.0, -2.0], [0.2, 0.5, 0.1]
+    logs = torch.tensor(chances).log().requires_grad_()
+    (logs.softmax(0) @ torch.tensor(rewards)).backward()
+    assert consistency.beam_weights(rewards, chances) == pytest.approx(logs.grad.tolist())
+
+
+def test_expected_reward_learns_from_the_named_sources_alone(tiny_bundle):
+    records = [replace(r, source=f"s{n % 2}") for n, r in enumerate(sample_records("train", 6))]
+    settings = consistency.ConsistencySettings(
+        sources=("s1",), estimator="beam", samples=8, supervised_weight=0.0, synthetic=0
+    )
+    objective = consistency.ConsistencyObjective(job_for(tiny_bundle, settings, records), 0)
+    assert len(objective.instances) == sum(len(record.turns) for record in records[1::2])
+    model = load_generator(tiny_bundle / "generator", load_design(tiny_bundle / "generator"), 0)
+
+    def chance_of_gold():
+        targets = [target_for(choices, example.program) for example, choices in objective.instances]
+        return log_likelihoods(model, list(filter(None, targets)))[0].exp().mean().item()
+
+    before = chance_of_gold()
+    fit(model, objective, loop(3, learning_rate=3e-4), Run("test"))
+    assert 1 - chance_of_gold() < 0.8 * (1 - before)
 
 
 def test_reinforcement_that_does_harm_keeps_the_supervised_model(tiny_bundle, tmp_path):

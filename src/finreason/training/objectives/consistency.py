@@ -4,15 +4,18 @@
 
 R is -2 for a program that does not execute, -1 for a wrong answer and +1 for the right one. The paper
 draws one sample and has no baseline and no supervised term: `samples: 1, supervised_weight: 0`. With
-more samples, each one's baseline is the mean reward of the others. A member that does not improve on
-held-out pages keeps its supervised weights.
+more samples, each one's baseline is the mean reward of the others. With `estimator: beam` nothing is drawn:
+the loss is the expected reward of the likeliest programs. A member that does not improve on held-out pages
+keeps its supervised weights.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,7 +23,7 @@ from finreason.config import require
 from finreason.datasets.records import Record
 from finreason.files import copy_folder
 from finreason.models.decoding.choices import Choices
-from finreason.models.decoding.search import sample
+from finreason.models.decoding.search import Hypothesis, beam_search, sample
 from finreason.models.decoding.spelling import spell
 from finreason.models.design import load_design
 from finreason.models.numpy.loading import load_scorers
@@ -35,6 +38,8 @@ from finreason.training.objectives.likelihood import log_likelihoods, offers
 from finreason.training.synthetic import QuestionGenerator
 from finreason.training.targets import in_usual_order, target_for, trace
 
+_SLIGHT = 0.01  # a program of less weight is not worth its gradient
+
 
 @dataclass(frozen=True)
 class ConsistencySettings:
@@ -42,9 +47,12 @@ class ConsistencySettings:
         default_factory=lambda: LoopSettings(epochs=1, learning_rate=1e-4, keep="best")
     )
     records: int | None = None  # a random draw of this many of the real ones; None for all
-    samples: int = 4
+    sources: tuple[str, ...] = ()  # only the records of these; all, if none is named
+    estimator: Literal["sampling", "beam"] = "sampling"
+    samples: int = 4  # or the width of the beam
     supervised_weight: float = 0.2
     synthetic: int = 2000  # generated questions, some unanswerable, so that declining is not unlearned
+    fresh: int = 0  # real questions asked of another line or another table, which the generator never saw
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -61,14 +69,32 @@ def advantages(rewards: Sequence[float]) -> list[float]:
     return [own - (sum(rewards) - own) / others if others else own for own in rewards]
 
 
+def beam_weights(rewards: Sequence[float], chances: Sequence[float]) -> list[float]:
+    """The slope of the expected reward in each program's log-probability, with the beam as all there is."""
+    shares = np.array(chances) / sum(chances)
+    return list(shares * (np.array(rewards) - shares @ rewards))
+
+
+def _rewards(example: Example, choices: Choices, hypotheses: Sequence[Hypothesis]) -> list[float]:
+    if not example.program:
+        return [-1.0 if h.prefix.steps else 1.0 for h in hypotheses]
+    answer = result_of(example.program, example)
+    return [reward(result_of(spell(h.prefix, choices), example), answer) for h in hypotheses]
+
+
 class ConsistencyObjective:
     def __init__(self, job: Job, seed: int) -> None:
         self.settings: ConsistencySettings = job.settings
         self.seed = seed
         retrievers = load_scorers(job.upstream[0])
-        rng, count = random.Random(seed), len(job.records)
-        examples = examples_of(rng.sample(job.records, min(self.settings.records or count, count)))
-        examples += QuestionGenerator(examples).examples(self.settings.synthetic, rng, unanswerable=0.2)
+        settings, rng = self.settings, random.Random(seed)
+        records = [r for r in job.records if r.source in settings.sources or not settings.sources]
+        every = examples_of(records) if settings.fresh else []
+        examples = examples_of(rng.sample(records, min(settings.records or len(records), len(records))))
+        generated = QuestionGenerator(every or examples)
+        examples = examples + generated.examples(settings.synthetic, rng, unanswerable=0.2)
+        examples += generated.reaskings(every, settings.fresh // 2, rng)
+        examples += generated.transplants(every, settings.fresh // 2, rng)
         self.instances = list(zip(examples, offers(examples, retrievers, job.design, gold=True), strict=True))
         self.holdout = Holdout(examples_of(job.holdout), retrievers, job.design)
 
@@ -76,26 +102,34 @@ class ConsistencyObjective:
         rng = random.Random(f"{self.seed} {epoch}")
         return in_batches(self.instances, self.settings.loop.batch_size, lambda pair: len(pair[1].items), rng)
 
+    def _weighted_paths(
+        self, model: Generator, instances: Sequence[tuple[Example, Choices]]
+    ) -> Iterator[dict[tuple[int, ...], float]]:
+        """For each instance, the weight of each program's log-probability."""
+        count, offered = self.settings.samples, [choices for _, choices in instances]
+        by_beam = self.settings.estimator == "beam"
+        found = (
+            beam_search([model.pointer()], offered, count, [()] * len(offered))
+            if by_beam
+            else sample(model.pointer(), offered, count, torch.initial_seed())
+        )
+        for (example, choices), hypotheses in zip(instances, found, strict=True):
+            rewards = _rewards(example, choices, hypotheses)
+            weights = (
+                beam_weights(rewards, [h.probability for h in hypotheses])
+                if by_beam and hypotheses
+                else [advantage / count for advantage in advantages(rewards)]
+            )
+            paths: dict[tuple[int, ...], float] = {}
+            for hypothesis, weight in zip(hypotheses, weights, strict=True):
+                paths[hypothesis.actions] = paths.get(hypothesis.actions, 0) + weight
+            yield {path: weight for path, weight in paths.items() if abs(weight) > _SLIGHT}
+
     def loss(self, model: Generator, instances: Sequence[tuple[Example, Choices]]) -> Tensor:
         model.eval()  # no dropout: the gradient must be that of the policy which drew the samples
         settings, targets, weights = self.settings, [], []
-        drawn = sample(
-            model.pointer(), [choices for _, choices in instances], settings.samples, torch.initial_seed()
-        )
-        for (example, choices), hypotheses in zip(instances, drawn, strict=True):
-            answer = result_of(example.program, example)
-            rewards = [
-                reward(result_of(spell(h.prefix, choices), example), answer)
-                if example.program
-                else (-1.0 if h.prefix.steps else 1.0)
-                for h in hypotheses
-            ]
-            paths: dict[tuple[int, ...], float] = {}
-            for hypothesis, advantage in zip(hypotheses, advantages(rewards), strict=True):
-                paths[hypothesis.actions] = paths.get(hypothesis.actions, 0) + advantage / settings.samples
-            weighted = [
-                (trace(choices, [[a] for a in path]), weight) for path, weight in paths.items() if weight
-            ]
+        for (example, choices), paths in zip(instances, self._weighted_paths(model, instances), strict=True):
+            weighted = [(trace(choices, [[a] for a in path]), weight) for path, weight in paths.items()]
             if settings.supervised_weight:
                 gold = target_for(choices, example.program and in_usual_order(example.program), example.facts)
                 weighted.append((gold, settings.supervised_weight))
