@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _LITERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
@@ -26,6 +27,7 @@ class Number(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=4096)
 def literal_value(text: str) -> float | None:
     """The value of `1,200`, `-5%`, `const_100` or `const_m1`; None for anything else."""
     text = text.strip().replace(",", "")

@@ -12,12 +12,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save
 
 from finreason.files import read_json, write_json
 from finreason.models import legacy
 from finreason.models.bundle import read_manifest
-from finreason.models.design import read_weights
+from finreason.models.numpy.storage import load_small, save_small
 
 SHORTLIST = 8  # programs reranked for one question
 
@@ -46,14 +45,13 @@ class Reranker:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "names.json", {"cues": list(self._cues), "features": list(self._features)})
-        halves = {name: weight.astype(np.float16) for name, weight in self._weights.items()}
-        (folder / "weights.safetensors").write_bytes(save(halves))
+        save_small(folder / "weights.safetensors", self._weights)
 
     @classmethod
     def of_bundle(cls, bundle: Path) -> "Reranker | None":
         version = read_manifest(bundle)["format_version"]
         if not (folder := bundle / legacy.reranker_folder(version)).is_dir():
             return None
-        names, weights = read_json(folder / "names.json"), read_weights(folder / "weights.safetensors")
+        names, weights = read_json(folder / "names.json"), load_small(folder / "weights.safetensors")
         legacy.reranker(version, names, weights)
         return cls(names["cues"], names["features"], weights)

@@ -1,4 +1,4 @@
-"""The models under lines/ are kept small: their weights in a byte each, and their names zipped."""
+"""The reranker and the models under lines/ are kept small: weights in a byte each, and names zipped."""
 
 import json
 from collections.abc import Mapping
@@ -28,8 +28,8 @@ def load_names(path: Path) -> Any:
 def save_small(path: Path, weights: Mapping[str, np.ndarray]) -> None:
     stored = dict(weights)
     for name, weight in weights.items():
-        if weight.ndim == 2 and weight.size > 10_000:
-            scale = (np.abs(weight).max(1, keepdims=True) / 127).clip(1e-4).astype(np.float16)
+        if weight.ndim > 1 and weight.size > 10_000:
+            scale = (np.abs(weight).max(-1, keepdims=True) / 127).clip(1e-4).astype(np.float16)
             stored |= {name: np.rint(weight / scale).clip(-127, 127).astype(np.int8), name + _SCALE: scale}
     with replacing(path) as draft:
         draft.write_bytes(save(stored))

@@ -5,9 +5,11 @@ never sees them: it learns from the programs alone, and the two opinions meet on
 """
 
 import random
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ from finreason.training.loop import LoopSettings, Run, fit, in_batches, seeded
 from finreason.training.synthetic import QuestionGenerator
 
 _LOOP = LoopSettings(batch_size=64, learning_rate=5e-3, weight_decay=0.3, warmup=0.01, device="cpu")
-_LEAST_SEEN = 5  # questions that must have a cue or feature for it to get a weight
+_LEAST_SEEN, _LEAST_SHARE = 5, 3e-4  # of the questions must have a cue or feature, for it to get a weight
 _AT_ONCE = 512
 
 
@@ -74,14 +76,15 @@ def _contests(engine: Engine, examples: Sequence[Example]) -> list[_Contest]:
             results, answer = [c.result for c in candidates], result_of(example.program, example)
             if answer in results and len(results) > 1:
                 describer = ProgramFeatures(attempt.proposal.choices)
-                programs = [describer.features(c.prefix, c.result) for c in candidates]
+                programs = [list(map(sys.intern, describer.features(c.prefix, c.result))) for c in candidates]
                 contests.append(_Contest(describer.cues(), programs, results.index(answer)))
     return contests
 
 
-def _common(bags: Iterable[Iterable[str]]) -> list[str]:
+def _common(bags: Sequence[Iterable[str]]) -> list[str]:
     counts = Counter(name for bag in bags for name in set(bag))
-    return sorted(name for name, count in counts.items() if count >= _LEAST_SEEN)
+    least = max(_LEAST_SEEN, _LEAST_SHARE * len(bags))
+    return sorted(name for name, count in counts.items() if count >= least)
 
 
 @dataclass(frozen=True)
@@ -113,10 +116,8 @@ def train_reranker(engine: Engine, train: Sequence[Record], settings: RerankerSe
     own = examples_of(record for record in train if record.source not in BENCHMARKS)
     made = QuestionGenerator(public + own).examples(settings.synthetic, rng)
     contests = _contests(engine, public + made) + _contests(engine, own) * settings.own_repeats
-    cues = _common(contest.cues for contest in contests)
-    features = _common(
-        (feature for program in contest.programs for feature in program) for contest in contests
-    )
+    cues = _common([contest.cues for contest in contests])
+    features = _common([chain(*contest.programs) for contest in contests])
     if not (cues and features):
         return None
 
