@@ -30,6 +30,8 @@ stages:
     cmd: ./run stage fetch
     deps:
     - data/plan/data.json
+    - src/finreason/datasets/written/questions.jsonl
+    - src/finreason/datasets/written/fixes.jsonl
     - data/plan/fetch.json
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
@@ -38,9 +40,11 @@ stages:
     - src/finreason/datasets/filings/pins.tsv
     - src/finreason/datasets/filings/sample.py
     - src/finreason/datasets/filings/store.py
+    - src/finreason/datasets/fixes.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/sample.py
     - src/finreason/datasets/stated.py
+    - src/finreason/datasets/written
     - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
@@ -66,14 +70,21 @@ stages:
     - data/plan/validate.json
     - src/finreason/datasets/benchmarks
     - src/finreason/datasets/evidence.py
+    - src/finreason/datasets/fetch.py
+    - src/finreason/datasets/filings/pins.py
+    - src/finreason/datasets/filings/pins.tsv
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/fixes.py
     - src/finreason/datasets/labels.py
     - src/finreason/datasets/profile.py
     - src/finreason/datasets/records.py
     - src/finreason/datasets/stated.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
     - src/finreason/numeric.py
     - src/finreason/ops/validation/checks.py
     - src/finreason/ops/validation/data_docs.py
@@ -404,9 +415,13 @@ stages:
     - src/finreason/answering/engine.py
     - src/finreason/answering/reranking.py
     - src/finreason/datasets/benchmarks/finqa_text.py
+    - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
+    - src/finreason/documents/report.py
+    - src/finreason/documents/tags.py
     - src/finreason/features/history.py
     - src/finreason/features/inputs.py
     - src/finreason/features/items.py
@@ -422,10 +437,7 @@ stages:
     - src/finreason/models/decoding
     - src/finreason/models/design.py
     - src/finreason/models/legacy
-    - src/finreason/models/numpy/encoder.py
-    - src/finreason/models/numpy/layers.py
-    - src/finreason/models/numpy/loading.py
-    - src/finreason/models/numpy/pointer.py
+    - src/finreason/models/numpy
     - src/finreason/models/reranker.py
     - src/finreason/models/reranker_features.py
     - src/finreason/models/retrieval.py

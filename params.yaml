@@ -39,23 +39,30 @@ profiles:
         min_confidence: 0.0
         loop: {epochs: 5, batch_size: 8, learning_rate: 1.0e-2}
 
-  # FinQA and ConvFinQA on a laptop.
+  # The public data on a laptop.
   cpu:
-    fetch: {source: auto}
+    fetch: {source: auto, also: [tatqa, finqa_written]}
     validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
       encoder: {width: 64, layers: 1, convolutions: 0}
-      loop: {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      loop: {epochs: 1, batch_size: 48, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
       synthetic: 1500
       members: 1
     generator:
-      encoder: {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
+      encoder: {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.12}
       reading: {sentences: 5, rows: 20}
-      loop: {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
-      synthetic: 4000
-      retold: 1500
+      loop:
+        epochs: 6
+        batch_size: 96
+        accumulation: 3
+        optimizer: muon
+        learning_rate: 8.0e-3
+        weight_decay: 0.2
+        averaging: 0.1
+      synthetic: 6000
+      unanswerable: 0.3
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
       members: 2
@@ -64,14 +71,14 @@ profiles:
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
-    bundle: {beam: 8, coverage: 0.8}
+    bundle: {beam: 8, coverage: 0.8, reranker: {epochs: 5}}
     arithmodel:
       adapters:
         language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: side, rank: 8} # or lora, or llama_adapter
 
   # Minutes, for new labels and filings: the champion goes on learning, with some of the benchmarks mixed in.
   update:
-    fetch: {source: auto}
+    fetch: {source: auto, also: [tatqa, finqa_written]}
     validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever: {start: champion, loop: {epochs: 0}}
@@ -105,7 +112,7 @@ profiles:
 
   # The most that a laptop can do.
   best:
-    fetch: {source: auto}
+    fetch: {source: auto, also: [tatqa, finqa_written]}
     validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
@@ -114,10 +121,17 @@ profiles:
       synthetic: 1500
       members: 2
     generator:
-      encoder: {width: 128, layers: 2, dropout: 0.15, word_dropout: 0.15}
-      loop: {epochs: 5, batch_size: 48, optimizer: muon, learning_rate: 8.0e-3, weight_decay: 0.2, averaging: 0.1}
-      synthetic: 4000
-      retold: 1500
+      encoder: {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.12}
+      loop:
+        epochs: 6
+        batch_size: 96
+        accumulation: 3
+        optimizer: muon
+        learning_rate: 8.0e-3
+        weight_decay: 0.2
+        averaging: 0.1
+      synthetic: 6000
+      unanswerable: 0.3
       members: 6
     consistency:
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
@@ -153,7 +167,7 @@ profiles:
   # The paper's encoders and settings, for GPU workers. Set `processes` to the number of GPUs.
   # In this profile a loop's `device` is cuda unless it says otherwise.
   gpu:
-    fetch: {source: auto}
+    fetch: {source: auto, also: [tatqa, finqa_written]}
     validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever:

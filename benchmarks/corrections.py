@@ -2,9 +2,10 @@
 
     FINREASON_DATA=… FINREASON_HOME=… python benchmarks/corrections.py PROJECT
 
-PROJECT is a spare clone in which ./run has registered a champion under that FINREASON_HOME. This adds
-labels to both, retrains, and moves the champion. Half of TAT-QA dev's reports, chosen by hash, get their
-stated answers as corrections, and never their derivations. The two models are compared on the other half.
+PROJECT is a spare clone in which ./run has registered a champion under that FINREASON_HOME, with tatqa
+taken out of the profile's fetch.also. This adds labels to both, retrains, and moves the champion.
+Half of TAT-QA dev's reports, chosen by hash, get their stated answers as corrections, and never their
+derivations. The two models are compared on the other half.
 """
 
 import argparse
@@ -56,6 +57,8 @@ def main():
     source = (data_folder() / "tatqa/dev.json").absolute()
     os.chdir(args.project)
     os.environ["FINREASON_PROJECT"] = str(Path.cwd())
+    if "tatqa/dev.json" in read_json(project.RAW_MANIFEST)["files"]:
+        parser.error("this project trains on TAT-QA; take it out of fetch.also and ./run again")
     before = registry.get(registry.CHAMPION).number
 
     records = read_dataset(source)

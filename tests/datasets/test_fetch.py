@@ -11,7 +11,7 @@ import pytest
 from finreason.datasets import fetch
 from finreason.datasets.filings.pins import Pin
 from finreason.errors import InputError
-from finreason.files import read_json, sha256
+from finreason.files import read_json, sha256, write_json
 from finreason.pipeline.data import fetch as stage
 
 CONTENT = b"hello\n"
@@ -132,3 +132,29 @@ def test_a_folder_with_the_benchmarks_alone_still_serves(tmp_path, monkeypatch, 
     stage.run({"profile": "test"})
     assert "FINREASON_DATA has no filings" in capsys.readouterr().out
     assert fetch.filing_files(Path("data/raw")) == []
+
+
+def test_tatqa_is_fetched_only_when_asked_for_and_may_be_missing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    stage.run({"fetch": {"source": "sample", "sample_pages": 5}})
+    monkeypatch.setenv("FINREASON_DATA", str(Path("data/raw").rename("mine")))
+    asking, without = {"fetch": {"also": ["tatqa", "finqa_written"]}}, fetch.data_choice()
+
+    def fetched(params):
+        stage.run(params)
+        return set(read_json(Path("data/raw/manifest.json"))["files"]) - set(fetch.FILES)
+
+    assert fetched(asking) == set()  # and no written question is about the sample's pages
+    assert "FINREASON_DATA has no TAT-QA" in capsys.readouterr().out
+    for file in fetch.TATQA:
+        write_json(Path("mine", file), [])
+    assert fetch.data_choice() != without
+    assert fetched(asking) == {"tatqa/train.json", "tatqa/dev.json"}
+    assert fetched({}) == set()
+
+
+def test_a_mirror_may_lack_tatqa_but_a_failing_one_is_an_error(replies, tmp_path):
+    replies += [(404, b"", 0), (503, b"", 0)]
+    assert fetch.fetch_tatqa(tmp_path / "raw", 1) == []
+    with pytest.raises(InputError, match="503"):
+        fetch.fetch_tatqa(tmp_path / "raw", 1)

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 import torch
 
 from finreason.errors import InputError
-from finreason.training.loop import LoopSettings, Run, fit
+from finreason.training.loop import LoopSettings, Run, fit, in_batches
 from finreason.training.muon import Muon
 
 
@@ -92,3 +94,11 @@ def test_the_starting_weights_are_kept_unless_beaten(tmp_path):
 def test_a_missing_device_is_named(tmp_path):
     with pytest.raises(InputError, match="device cuda:99 is not available"):
         train(tmp_path, Line(), device="cuda:99")
+
+
+def test_the_parts_of_a_batch_are_alike_within_and_unlike_each_other():
+    batches = in_batches(range(1200), 12, float, random.Random(0), parts=3)
+    assert sorted(number for batch in batches for number in batch) == list(range(1200))
+    parts = [batch[first : first + 4] for batch in batches for first in (0, 4, 8)]
+    assert sum(max(part) - min(part) for part in parts) / len(parts) < 20
+    assert sum(max(batch) - min(batch) for batch in batches) / len(batches) > 300

@@ -31,6 +31,7 @@ FILES = (
 _HOST = "https://raw.githubusercontent.com"
 _FINQA = "czyssrs/FinQA/0f16e2867befa6840783e58be38c9efb9229d742/dataset"
 _CONVFINQA = "czyssrs/ConvFinQA/cf3eed2d5984960bf06bb8145bcea5e80b0222a6"
+_TATQA = "NExTplusplus/TAT-QA/870accc41953dcde885aabeb963d94aabdc0fbc3/dataset_raw/tatqa_dataset"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ DOWNLOADS = (
         {"convfinqa/train.json": "data/train.json", "convfinqa/dev.json": "data/dev.json"},
     ),
 )
+TATQA = {
+    "tatqa/train.json": (f"{_TATQA}_train.json", "ec6a61be61ea7bb92c3278877e46e8488cc5203c"),
+    "tatqa/dev.json": (f"{_TATQA}_dev.json", "48075c812af3fe6698b1d5cb50d9dbf358d52784"),
+}
 
 
 class NotOnHost(InputError):
@@ -67,12 +72,13 @@ def data_folder() -> Path | None:
 
 
 def data_choice() -> str:
-    """Changes when, and only when, `fetch_benchmarks` or `fetch_filings` would give other files."""
+    """Changes when, and only when, this module would fetch other files."""
     if folder := data_folder():
         parts = [sha256(folder / file) for file in FILES]
-        parts += [f"{file} {sha256(folder / file)}" for file in filing_files(folder)]
+        parts += [f"{file} {sha256(folder / file)}" for file in filing_files(folder) + _tatqa_in(folder)]
     else:
         parts = [item.blob_id for item in DOWNLOADS] + [pin.blob_id for pin in pins()]
+        parts += [blob for _, blob in TATQA.values()]
     return ("folder " if folder else "download ") + hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
@@ -103,6 +109,26 @@ def fetch_benchmarks(out: Path, attempts: int = 4, downloads: Sequence[Download]
                 with zipfile.ZipFile(stored) as archive:
                     _write(out / file, archive.read(member))
     return "download"
+
+
+def _tatqa_in(folder: Path) -> list[str]:
+    return list(TATQA) if all((folder / file).is_file() for file in TATQA) else []
+
+
+def fetch_tatqa(out: Path, attempts: int = 4) -> list[str]:
+    """Put TAT-QA under `out`, and name its files: none, if the user's folder or mirror lacks it."""
+    if folder := data_folder():
+        found = {file: folder / file for file in _tatqa_in(folder)}
+    else:
+        try:
+            found = {file: download(Download(*pin, {file: None}), attempts) for file, pin in TATQA.items()}
+        except NotOnHost:
+            if os.environ.get("FINREASON_DATA_MIRROR"):
+                return []
+            raise
+    for file, path in found.items():
+        _write(out / file, read_bytes(path))
+    return list(found)
 
 
 def filing_files(folder: Path) -> list[str]:

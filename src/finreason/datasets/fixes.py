@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finreason.datasets.records import Record, Turn
 from finreason.errors import InputError
-from finreason.files import read_json
+from finreason.files import read_json, write_json
 
 FORMAT_VERSION = 1
 
@@ -29,6 +29,11 @@ def read_fixes(paths: Iterable[Path]) -> dict[str, str]:
                 raise InputError(f"{path}: fix {number}: `id` and `program` must both be text")
             programs[fix["id"]] = fix["program"]
     return programs
+
+
+def write_fixes(path: Path, programs: dict[str, str]) -> None:
+    fixes = [{"id": name, "program": program} for name, program in programs.items()]
+    write_json(path, {"format_version": FORMAT_VERSION, "fixes": fixes})
 
 
 def fixed(record: Record, programs: dict[str, str]) -> Record:

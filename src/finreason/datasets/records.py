@@ -10,7 +10,7 @@ from finreason.documents.page import Page, page_from_dict
 from finreason.files import read_lines, write_lines
 
 FORMAT_VERSION = 1
-BENCHMARKS = ("finqa", "convfinqa")  # any other source is a user's own
+BENCHMARKS = ("finqa", "convfinqa", "tatqa", "finqa_written")  # any other source is a user's own
 STAGES = ("easy", "medium", "hard")  # of the curriculum
 
 
@@ -30,7 +30,7 @@ class Record:
     """A single question or a conversation about one page."""
 
     id: str
-    source: str  # "finqa", "convfinqa", "tatqa", or the name of a user's source
+    source: str  # one of BENCHMARKS, or the name of a user's source
     page: Page
     turns: tuple[Turn, ...]
     conversational: bool = False

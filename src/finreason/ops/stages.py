@@ -37,11 +37,13 @@ class Stage:
 
 _TRAIN = "data/prepared/train.jsonl data/prepared/holdout.jsonl"
 _SETS = "data/arith/sets"
+_WRITTEN = "src/finreason/datasets/written"
 
 # fmt: off
 TABLE = (  # in the order in which they run
     Stage("plan", "data", "params.yaml data/choice.yaml src/finreason/ops/stages.py", "data/plan"),
-    Stage("fetch", "data", "data/plan/data.json", "data/raw", "FetchSettings"),
+    Stage("fetch", "data", f"data/plan/data.json {_WRITTEN}/questions.jsonl {_WRITTEN}/fixes.jsonl",
+          "data/raw", "FetchSettings"),
     Stage("validate", "data", "data/raw data/incoming expectations", "data/validated reports/validation",
           "ValidationSettings", metrics="reports/validation.json"),
     Stage("filings", "data", "data/raw data/incoming expectations", "data/filings reports/filings",

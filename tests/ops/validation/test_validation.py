@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 from labelled import entry, write
 
 from finreason.cli import main
+from finreason.datasets.fixes import write_fixes
 from finreason.datasets.records import load_records
 from finreason.datasets.sample import sample_entries
 from finreason.errors import CheckFailed, InputError
@@ -179,6 +180,28 @@ def test_from_raw_files_to_prepared_records():
     with pytest.raises(CheckFailed, match=r"more than one split.*leak\.json"):
         validate.run(PARAMS)
     assert sha256(Path("data/validated")) == before
+
+
+def test_fetched_fixes_mend_a_benchmark_and_the_users_own_count_more():
+    fetch.run(PARAMS)
+    first, second = read_json(Path("data/raw/finqa/train.json"))[:2]
+    fetched = {first["id"]: "add(const_1, const_2)", second["id"]: "add(const_1, const_2)"}
+    write_fixes(Path("data/raw/finqa_written/fixes.json"), fetched)
+    write_fixes(Path("data/incoming/fixes/a.json"), {second["id"]: "add(const_2, const_3)"})
+    validate.run(PARAMS)
+    answers = {r.id: r.turns[0].answer for r in load_records(Path("data/validated/train.jsonl"))}
+    assert (answers[first["id"]], answers[second["id"]]) == (3, 5)
+
+
+def test_a_source_may_be_called_tatqa_unless_that_benchmark_is_fetched():
+    fetch.run(PARAMS)
+    write(Path("data/incoming/tatqa.json"), sample_entries("acme", 5)[0])
+    validate.run(PARAMS)
+    assert "tatqa" in {record.source for record in load_records(Path("data/validated/train.jsonl"))}
+    manifest = read_json(Path("data/raw/manifest.json"))
+    write(Path("data/raw/manifest.json"), manifest | {"files": {"tatqa/train.json": ""}})
+    with pytest.raises(InputError, match="tatqa is a benchmark's"):
+        validate.run(PARAMS)
 
 
 def test_too_much_quarantine_stops_the_run():

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from finreason.datasets import fetch
 from finreason.datasets.fetch import DOWNLOADS, Download, data_folder, download
 from finreason.files import read_bytes, replacing
 
@@ -18,10 +19,7 @@ _PINS = {
         "ffda7284cf1e6d833d704d111f2e78732c727eae",
     ),
     FINQA: next((item.path, item.blob_id) for item in DOWNLOADS if FINQA in item.gives),
-    TATQA: (
-        "NExTplusplus/TAT-QA/870accc41953dcde885aabeb963d94aabdc0fbc3/dataset_raw/tatqa_dataset_train.json",
-        "ec6a61be61ea7bb92c3278877e46e8488cc5203c",
-    ),
+    TATQA: fetch.TATQA[TATQA],
     MAWPS: (
         "LYH-YF/MWPToolkit/0993beb336c286a0f974d58834e932cf65e32249/dataset/mawps/MAWPS.json",
         "b772986f5cdbb3c7aac864df59b963a6326b183e",

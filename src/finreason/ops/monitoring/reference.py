@@ -11,8 +11,7 @@ import sqlalchemy as sql
 
 from finreason.answering import load
 from finreason.datasets.benchmarks import read_dataset
-from finreason.datasets.fetch import data_folder
-from finreason.datasets.records import BENCHMARKS
+from finreason.datasets.fetch import FILES, data_folder
 from finreason.evaluation import load_results
 from finreason.evaluation.filings.questions import DETAIL
 from finreason.files import sha256
@@ -119,6 +118,5 @@ def _held_out(model: registry.ResolvedModel) -> tuple[str, list[Path]]:
     if model.version != registry.PACKAGED_NAME and prepared.is_file():
         return "the project's dev questions", [prepared]
     folder = data_folder()
-    return "the benchmarks' dev questions", [
-        folder / name / "dev.json" for name in BENCHMARKS
-    ] if folder else []
+    files = [folder / file for file in FILES if file.endswith("dev.json")] if folder else []
+    return "the benchmarks' dev questions", files

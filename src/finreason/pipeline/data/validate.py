@@ -8,8 +8,9 @@ from typing import Any
 
 from finreason.config import build
 from finreason.datasets.benchmarks import SPLITS, parse_entries
+from finreason.datasets.fetch import FILES
 from finreason.datasets.fixes import fixed, read_fixes
-from finreason.datasets.records import BENCHMARKS, Record, page_share, save_records
+from finreason.datasets.records import Record, page_share, save_records
 from finreason.errors import CheckFailed, InputError
 from finreason.files import read_bytes, read_json, replacing, write_json, write_text
 from finreason.ops.project import INCOMING, RAW_MANIFEST, VALIDATED
@@ -77,6 +78,7 @@ def run(params: dict[str, Any]) -> None:
 def _incoming() -> dict[str, list[Path]]:
     """The users' files by source: the first folder under data/incoming, or else the file's own name."""
     sources = defaultdict(list)
+    reserved = {Path(file).parent.name for file in (*FILES, *read_json(RAW_MANIFEST)["files"])}
     for path in incoming_files(filings=False):
         names = path.relative_to(INCOMING).parts
         if path.suffix.lower() not in (".json", ".jsonl"):
@@ -85,7 +87,7 @@ def _incoming() -> dict[str, list[Path]]:
                 "a CSV or XLSX goes through `finreason feedback import`"
             )
         source = names[0] if len(names) > 1 else path.stem
-        if source in BENCHMARKS:
+        if source in reserved:
             raise InputError(f"{path}: the source name {source} is a benchmark's; rename it")
         sources[source].append(path)
     return sources
@@ -96,6 +98,7 @@ def _check_benchmarks(
 ) -> tuple[list[CheckedFile], Parts]:
     """Dev and test are checked like any file, but stay whole and unfixed so that scores compare."""
     checked, parts = [], {}
+    fixes = read_fixes(RAW_MANIFEST.parent.glob("*/fixes.json")) | fixes
     for file in read_json(RAW_MANIFEST)["files"]:
         path = RAW_MANIFEST.parent / file
         name, split = path.as_posix() + " (sample)" * sample, path.stem
