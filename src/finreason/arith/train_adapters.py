@@ -49,7 +49,7 @@ class AdapterSettings:
             8, 128, 2, optimizer="muon", learning_rate=5e-3, weight_decay=0.2, averaging=0.1
         )
     )
-    min_confidence: float = 0.55  # a question is declined below it
+    min_confidence: float = 0.7  # a question is declined below it
     seed: int = 0
 
     def __post_init__(self) -> None:
