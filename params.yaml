@@ -65,7 +65,7 @@ profiles:
       unanswerable: 0.3
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
-      members: 2
+      members: 1
       seed: 0
     consistency: # off, as it does not help here: set epochs to 1 to try it
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
@@ -117,7 +117,7 @@ profiles:
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
       encoder: {width: 96, layers: 2, convolutions: 1, word_width: 32, dropout: 0.15, word_dropout: 0.15}
-      loop: {epochs: 2, batch_size: 32, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      loop: {epochs: 2, batch_size: 48, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       synthetic: 1500
       members: 2
     generator:
@@ -137,7 +137,7 @@ profiles:
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
-    bundle: {beam: 8, coverage: 0.8, reranker: {members: 4}}
+    bundle: {beam: 8, coverage: 0.8, reranker: {members: 4, epochs: 5}}
     arithmodel:
       adapters: {language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: side, rank: 8}}
 

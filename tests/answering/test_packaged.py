@@ -1,5 +1,6 @@
 """The bundle that ships. Its answers are pinned, because its weights fit only today's inputs."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,14 @@ def test_it_declines_what_the_report_does_not_have(ask, question):
     assert (answer.answer, answer.program, answer.evidence) == (None, None, ())
 
 
-def test_its_accuracy_on_real_pages_has_not_slipped(real_data):
-    results = evaluate(finreason.load_model("packaged"), read_dataset(real_data / "finqa" / "dev.json")[:200])
-    assert sum(result.right for result in results) >= 125
+@pytest.mark.parametrize(("benchmark", "least"), [("finqa", 130), ("tatqa", 160)])
+def test_its_accuracy_on_real_pages_has_not_slipped(real_data, benchmark, least):
+    records = read_dataset(real_data / benchmark / "dev.json")[:200]
+    assert sum(result.right for result in evaluate(finreason.load_model("packaged"), records)) >= least
+
+
+def test_it_does_not_add_the_count_to_a_sum_for_an_average(real_data):
+    records = [r for r in read_dataset(real_data / "finqa/dev.json") if "average" in r.turns[0].question]
+    programs = [answers[0].program or "" for answers in finreason.load_model("packaged").predict(records)]
+    assert len(programs) > 50
+    assert [program for program in programs if re.search(r"add\(#\d, const_\d\), divide", program)] == []

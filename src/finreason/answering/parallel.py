@@ -43,7 +43,7 @@ def predict_on_all_cores(folder: Path, records: Sequence[Record]) -> list[list[A
     if forking:
         _load_once(folder)
     context = multiprocessing.get_context("fork" if forking else "spawn")
-    with ProcessPoolExecutor(workers, context, gc.set_threshold, (100_000,)) as pool:
+    with ProcessPoolExecutor(workers, context, gc.set_threshold, (1_000_000,)) as pool:
         answers = dict(
             zip(order, chain.from_iterable(pool.map(_predict, [folder] * count, parts)), strict=True)
         )

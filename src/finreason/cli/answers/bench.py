@@ -34,9 +34,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--baseline-questions",
         type=int,
-        default=5,
+        default=20,
         metavar="N",
-        help="each takes seconds; 0 for none (default: 5)",
+        help="each takes seconds; 0 for none (default: 20)",
     )
 
 

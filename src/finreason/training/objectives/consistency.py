@@ -52,7 +52,6 @@ class ConsistencySettings:
     samples: int = 4  # or the width of the beam
     supervised_weight: float = 0.2
     synthetic: int = 2000  # generated questions, some unanswerable, so that declining is not unlearned
-    fresh: int = 0  # real questions asked of another line or another table, which the generator never saw
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -89,12 +88,8 @@ class ConsistencyObjective:
         retrievers = load_scorers(job.upstream[0])
         settings, rng = self.settings, random.Random(seed)
         records = [r for r in job.records if r.source in settings.sources or not settings.sources]
-        every = examples_of(records) if settings.fresh else []
         examples = examples_of(rng.sample(records, min(settings.records or len(records), len(records))))
-        generated = QuestionGenerator(every or examples)
-        examples = examples + generated.examples(settings.synthetic, rng, unanswerable=0.2)
-        examples += generated.reaskings(every, settings.fresh // 2, rng)
-        examples += generated.transplants(every, settings.fresh // 2, rng)
+        examples += QuestionGenerator(examples).examples(settings.synthetic, rng, unanswerable=0.2)
         self.instances = list(zip(examples, offers(examples, retrievers, job.design, gold=True), strict=True))
         self.holdout = Holdout(examples_of(job.holdout), retrievers, job.design)
 
