@@ -77,7 +77,8 @@ class Answerer:
         self._lock = threading.Lock()
 
     @classmethod
-    def load(cls, folder: Path | str) -> "Answerer":
+    def load(cls, folder: Path | str, pages_only: bool = False) -> "Answerer":
+        """`pages_only` leaves out the models for whole files, which `predict` does not use."""
         folder = Path(folder)
         manifest = read_manifest(folder, APOLLO)
         verify(folder, manifest)
@@ -85,8 +86,9 @@ class Answerer:
         engine = Engine(
             folder / "retriever", folder / "generator", manifest["beam"], Reranker.of_bundle(folder)
         )
-        lines = LineModels.load(folder / "lines") if (folder / "lines/parser").is_dir() else None
-        return cls(engine, calibration, manifest, lines)
+        if pages_only or not (folder / "lines/parser").is_dir():
+            return cls(engine, calibration, manifest)
+        return cls(engine, calibration, manifest, LineModels.load(folder / "lines"))
 
     def predict(self, records: Sequence[Record], gold_facts: bool = False) -> list[list[Answer]]:
         """An answer for every turn of every record, however unsure."""

@@ -10,14 +10,20 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from finreason.answering import Answer, load
+from finreason.answering import Answer, AnyAnswerer, load
 from finreason.config import cores
 from finreason.datasets.records import Record
 from finreason.documents.page import Page
 from finreason.models.bundle import has_pretrained_encoder, read_manifest
 
 _RECORDS_IN_A_PART = 220
-_load_once = cache(load)
+
+
+@cache
+def _load_once(folder: Path) -> AnyAnswerer:
+    from finreason.answering.answerer import Answerer
+
+    return Answerer.load(folder, pages_only=True)
 
 
 def _predict(folder: Path, records: list[Record]) -> list[list[Answer]]:
