@@ -10,6 +10,7 @@ from finreason.answering.answerer import Answerer
 from finreason.datasets.records import Record, Turn
 from finreason.datasets.sample import sample_records
 from finreason.documents.page import Page
+from finreason.errors import InputError
 from finreason.files import sha256
 from finreason.models.decoding.search import Hypothesis
 from finreason.models.design import load_design
@@ -96,6 +97,13 @@ def test_expected_reward_learns_from_the_named_sources_alone(tiny_bundle):
     before = chance_of_gold()
     fit(model, objective, loop(3, learning_rate=3e-4), Run("test"))
     assert 1 - chance_of_gold() < 0.8 * (1 - before)
+
+
+def test_a_misspelt_source_is_named(tiny_bundle, tmp_path):
+    settings = consistency.ConsistencySettings(sources=("finqa", "tatqua"))
+    parts = tiny_bundle / "retriever", tiny_bundle / "generator"
+    with pytest.raises(InputError, match="the source tatqua"):
+        consistency.train_consistency(sample_records("train", 2), [], *parts, settings, tmp_path, tmp_path)
 
 
 def test_reinforcement_that_does_harm_keeps_the_supervised_model(tiny_bundle, tmp_path):

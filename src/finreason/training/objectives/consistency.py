@@ -21,6 +21,7 @@ from torch import Tensor
 
 from finreason.config import require
 from finreason.datasets.records import Record
+from finreason.errors import InputError
 from finreason.files import copy_folder
 from finreason.models.decoding.choices import Choices
 from finreason.models.decoding.search import Hypothesis, beam_search, sample
@@ -159,5 +160,7 @@ def train_consistency(
     """With `loop.epochs: 0` the supervised generator is passed on as it is."""
     if not settings.loop.epochs:
         return copy_folder(generator, out)
+    if unknown := sorted(set(settings.sources) - {record.source for record in train}):
+        raise InputError(f"consistency.sources: no training record has the source {unknown[0]}")
     job = Job("consistency", _train, load_design(generator), settings, train, holdout, (retriever, generator))
     train_members(job, out, checkpoints, listener)
