@@ -8,10 +8,12 @@ so an answer is right if it agrees with the stated one under any.
 
 import argparse
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import finreason
+from finreason.datasets.benchmarks import read_dataset
 from finreason.datasets.fetch import data_folder
 from finreason.datasets.stated import agrees
 from finreason.files import read_json
@@ -24,11 +26,10 @@ def markdown(entry):
     return "\n\n".join([first, "\n".join(rows), *rest])
 
 
-def outcome(answer, question):
+def outcome(answer, turn):
     if answer.answer is None:
         return "declined"
-    stated = f"{question['answer']}{'%' * (question['scale'] == 'percent')}"
-    return "right" if agrees(stated, answer.answer) else "wrong"
+    return "right" if agrees(turn.stated_answer, answer.answer) else "wrong"
 
 
 def main():
@@ -38,12 +39,14 @@ def main():
     if not (folder := data_folder()):
         parser.error("set FINREASON_DATA")
     model, tally = finreason.load_model(args.model), Counter()
+    source = folder / "tatqa/dev.json"
+    entries = {entry["table"]["uid"]: entry for entry in read_json(source)}
     with TemporaryDirectory() as scratch:
-        for entry in read_json(folder / "tatqa/dev.json"):
-            (path := Path(scratch, "page.md")).write_text(markdown(entry), encoding="utf-8")
+        for name, records in groupby(read_dataset(source), lambda record: record.page.id):
+            (path := Path(scratch, "page.md")).write_text(markdown(entries[name]), encoding="utf-8")
             report = finreason.read_report(path)
-            for question in (one for one in entry["questions"] if one["answer_type"] == "arithmetic"):
-                tally[outcome(model.ask(report, question["question"])[-1], question)] += 1
+            for turn in (record.turns[0] for record in records):
+                tally[outcome(model.ask(report, turn.question)[-1], turn)] += 1
     shares = (f"{tally[name] / tally.total():.1%} {name}" for name in ("right", "wrong", "declined"))
     print(f"{', '.join(shares)} of {tally.total()}")
 

@@ -46,7 +46,13 @@ class AdapterSettings:
     problems: int = 2000  # word problems for LoRA or LLaMA-Adapter. A side adapter learns from all
     side_loop: LoopSettings = field(
         default_factory=lambda: LoopSettings(
-            8, 128, 2, optimizer="muon", learning_rate=5e-3, weight_decay=0.2, averaging=0.1
+            epochs=8,
+            batch_size=128,
+            accumulation=2,
+            optimizer="muon",
+            learning_rate=5e-3,
+            weight_decay=0.2,
+            averaging=0.1,
         )
     )
     min_confidence: float = 0.7  # a question is declined below it

@@ -65,8 +65,9 @@ def record_verdict(log: PredictionLog, logged: LoggedCalculation, verdict: Verdi
 
 def _selected(log: PredictionLog, query: sql.Select[Any]) -> list[LoggedCalculation]:
     """The calculations that `query` selects, each with its latest verdict."""
+    if not (rows := log.rows(query)):
+        return []
     table, chosen = CALCULATION_FEEDBACK, query.subquery()
-    rows = log.rows(query)
     given = log.rows(table.select().join(chosen, chosen.c.id == table.c.calculation_id).order_by(table.c.id))
     for row in (*rows, *given):
         check_version(row)
