@@ -10,7 +10,7 @@ import numpy as np
 from finreason.documents.page import Page
 from finreason.features.items import TRAITS, Item, Kind, Link, dated, link, number_traits
 from finreason.features.lexicon import Lexicon
-from finreason.features.sentence_years import number_years
+from finreason.features.sentence_lists import number_names, number_years
 from finreason.features.table_view import TableView
 from finreason.features.words import Word, scale_of, split_words, years_of
 
@@ -157,6 +157,7 @@ class PageView:
             if word.form in ("<num>", "<pct>") and not _is_footnote_mark(words, p)
         ][:MAX_MENTIONS]
         years, sentence_years = number_years(words), years_of(words)
+        names = number_names(words)
         shared_keys, shared_traits = self._sentence_keys(s), self._sentence_traits(s)
         items = []
         for index, p in enumerate(numbers):
@@ -167,6 +168,7 @@ class PageView:
             link(keys, words[p + 1 : p + 10], Link.AFTER, Link.PAIR, True)
             link(keys, words[start:p] + words[p + 1 : min(stop, p + 5)], Link.PHRASE)
             link(keys, [word], Link.VALUE)
+            link(keys, names.get(p, []), Link.LABEL)
             following = words[p + 1].form if p + 1 < len(words) else ""
             traits = shared_traits | number_traits(word.literal, word.value)
             traits |= {scale: following == scale for scale in ("thousand", "million", "billion")}

@@ -1,11 +1,24 @@
 """A table's items: a row for each row and a cell for each number."""
 
-from finreason.documents.page import Page
+import re
+from bisect import bisect
+
+from finreason.datasets.benchmarks.finqa_text import repaired_table
+from finreason.documents.page import Page, Table
 from finreason.features.items import Item, Kind, Link, dated, link, merged, number_traits
 from finreason.features.words import Word, scale_of, split_words, years_of
 
 MAX_COLUMNS = 40
 _DASHES = ("2013", "2014")  # FinQA's spelling of an empty cell
+
+
+def _with_years(table: Table) -> Table:
+    """Headers such as 12/07, 12/08 and 12/09 are one month of several years."""
+    dates = [re.fullmatch(r"(\d\d?)/([0-5]\d)", cell.strip()) for row in table[:1] for cell in row[1:]]
+    months = {date[1] if date else None for date in dates}
+    if len(dates) < 3 or len(months) > 1 or None in months:
+        return table
+    return ((table[0][0], *(f"20{date[2]}" for date in dates if date)), *table[1:])
 
 
 def _amounts(words: list[Word]) -> list[Word]:
@@ -31,7 +44,8 @@ class TableView:
     def __init__(self, page: Page, caption: list[Word]) -> None:
         self.width = max(map(len, page.table), default=0)
         self.grid = [
-            [split_words(cell) for cell in (*row, *[""] * (self.width - len(row)))] for row in page.table
+            [split_words(cell) for cell in (*row, *[""] * (self.width - len(row)))]
+            for row in _with_years(repaired_table(page))
         ]
         self._table = page.table
         self.depth = self._header_depth()
@@ -39,6 +53,7 @@ class TableView:
         self.labels = [row[0] for row in self.grid] if self.width else []
         self.sections = self._sections(page)
         self._column_years = [[] if _compares(header) else years_of(header)[-1:] for header in self.headers]
+        self._row_years = self._years_of_rows()
         self._years = {y for words in (*self.headers, *self.labels) for y in years_of(words)}
         self._caption = link({}, caption + (self.headers[0] if self.width else []), Link.CAPTION)
         self._header_keys = [link({}, header, Link.HEADER, Link.WIDE_PAIR, True) for header in self.headers]
@@ -68,6 +83,19 @@ class TableView:
             sections.append(current)
         return sections
 
+    def _years_of_rows(self) -> list[int]:
+        """A row's own year, else its section's, else that of the balance which it leads to. 0 for none."""
+        own = [(years_of(label) or [0])[-1] for label in self.labels]
+        balances = [r for r, year in enumerate(own) if year and any(map(_amounts, self.grid[r][1:]))]
+        corner = years_of(self.headers[0])[-1:] if own and balances[:1] != [0] else []
+
+        def inherited(r: int) -> list[int]:
+            closing = bisect(balances, r)
+            between = [own[balances[closing]]] if 0 < closing < len(balances) else []
+            return years_of(self.sections[r])[-1:] or between or corner or [0]
+
+        return [year or inherited(r)[0] for r, year in enumerate(own)]
+
     def _row_keys(self, r: int) -> dict[str, int]:
         keys = link(dict(self._caption), self.labels[r], Link.LABEL, Link.PAIR, True)
         link(keys, self.sections[r], Link.SECTION, Link.WIDE_PAIR, True)
@@ -95,7 +123,8 @@ class TableView:
         return [row[c] for row in self._values[max(self.depth, r - 30) : r]]
 
     def row_item(self, r: int) -> Item:
-        year = (years_of(self.labels[r]) or [0])[-1]
+        in_columns = any(self._column_years[1:])
+        year = (years_of(self.labels[r]) or [0 if in_columns else self._row_years[r]])[-1]
         amounts = [word for cell in self.grid[r][1:] for word in _amounts(cell)]
         keys = link(merged(self._row_keys(r), *self._header_keys[1:]), amounts, Link.VALUE)
         traits = self._row_traits(r, year) | {"numbers": min(len(amounts), 8) / 4}
@@ -115,9 +144,7 @@ class TableView:
             numbers = [word for word in words if word.form == "<year>"][:1]  # an amount such as 1998
         if not numbers:
             return []
-        year = (
-            (self._column_years[c] if c else []) or years_of(self.labels[r]) or self._column_years[0] or [0]
-        )
+        year = (self._column_years[c] if c else []) or [self._row_years[r]]
         keys = dated(merged(row_keys, self._header_keys[c]), year[-1])
         forms = {word.form for word in words}
         scale = scale_of(words + self.headers[c]) or self._scale or -1

@@ -53,11 +53,13 @@ _SYNONYMS = (
     "half 6",
 )
 _SCALES = {"thousand": 3, "million": 6, "billion": 9}
+_MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
 _PERIODS = [
-    (re.compile(rf"\b({'|'.join(MONTHS)}) (\d\d?),?((?:19|20)\d\d)\b"), r"\1 \2 , \3"),  # "december 312012"
+    (re.compile(rf"({_MONTH})(?: ?\.)? (\d\d?),?((?:19|20)\d\d)\b"), r" \1 \2 , \3"),  # "dec . 312012"
     (re.compile(r"\b(?:fy|fiscal (?:year )?')\s?'?(?:20)?(\d\d)\b"), r"fiscal 20\1"),
-    (re.compile(r"\b(?:\d{1,2}/){1,2}(?:20)?([0-3]\d)\b(?<=/\d\d)(?<!\b\d/\d\d)(?<!\b\d\d/\d\d)"), r" 20\1 "),
-    (re.compile(r"\b\d{1,2}/\d{1,2}/(\d{4})\b"), r" \1 "),
+    (re.compile(r"\b\d\d?/\d\d?/([0-5]\d)\b"), r" 20\1 "),
+    (re.compile(r"\b\d\d?/\d\d?/([89]\d)\b"), r" 19\1 "),
+    (re.compile(r"\b\d\d?/\d\d?/(\d{4})\b"), r" \1 "),
     (re.compile(r"\b(?:\d{1,2}-)?([a-z]{3})-(?:20)?([0-3]\d)\b"), r"\1 20\2"),
     *(
         (re.compile(rf"\b(?:q{n}|{n}q|{n}(?:st|nd|rd|th) quarter)\b"), f"{word} quarter")
