@@ -18,12 +18,12 @@ def train(real_data):
 
 
 def test_every_question_is_about_a_training_page_and_its_label_passes(train, real_data):
-    records = written.questions_for(train)
+    records = written.questions_for([*train, *read_dataset(real_data / "tatqa/train.json")])
     assert len(records) == len(written.QUESTIONS.read_text().splitlines())
     for record in records[::10]:
         assert label_problems(record, len(record.turns) - 1) == LabelProblems(), record.id
-    for split in ("dev", "test"):
-        assert written.questions_for(read_dataset(real_data / f"finqa/{split}.json")) == []
+    for split in ("finqa/dev", "finqa/test", "tatqa/dev"):
+        assert written.questions_for(read_dataset(real_data / f"{split}.json")) == []
 
 
 def test_no_training_label_adds_the_count_to_a_sum_and_halves_it_for_an_average(train):

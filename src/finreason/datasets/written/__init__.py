@@ -1,7 +1,7 @@
-"""Model-labelled additions to FinQA train: more questions about its pages, and fixes of its wrong labels.
+"""Model-labelled additions: questions about FinQA's and TAT-QA's training pages, and fixes of FinQA's labels.
 
-A language model wrote them from each page and its own questions, and saw no page of dev or test. The files
-hold only a page's name, so the pages come from FinQA itself.
+A language model wrote them from each page, and saw no page of dev or test. The files hold only a page's name,
+so the pages come from the benchmarks themselves.
 """
 
 from collections.abc import Sequence
@@ -15,8 +15,11 @@ QUESTIONS, FIXES = (Path(__file__).with_name(name) for name in ("questions.jsonl
 
 
 def questions_for(train: Sequence[Record]) -> list[Record]:
-    """Those about the pages of `train`. An id is a page's name, a plus sign and a number."""
-    pages = {record.page.id: record.page for record in train}
+    """Those about the pages of `train`. An id is a page's name, a plus sign and a number.
+
+    Copies of TAT-QA differ in their ids, so there the name is the page's digest.
+    """
+    pages = {name: record.page for record in train for name in (record.page.id, record.page.digest)}
 
     def record(id: str, turns: list[list[str]]) -> Record | None:
         page, asked = pages.get(id.rpartition("+")[0]), tuple(Turn(text, program) for text, program in turns)

@@ -60,8 +60,9 @@ def run(params: dict[str, Any]) -> None:
 
 
 def _add_written(out: Path) -> list[str]:
-    path, file = out / "finqa/train.json", f"{written.SOURCE}/train.jsonl"
-    train = parse_entries(read_bytes(path), path)[0]
+    paths = [path for name in ("finqa", "tatqa") if (path := out / name / "train.json").exists()]
+    train = [record for path in paths for record in parse_entries(read_bytes(path), path)[0]]
+    file = f"{written.SOURCE}/train.jsonl"
     if not (records := written.questions_for(train)):
         return []
     save_records(out / file, records)
