@@ -181,6 +181,7 @@ stages:
     - data/plan/retriever.json
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
+    - src/finreason/datasets/written
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
     - src/finreason/features/history.py
@@ -189,7 +190,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -224,6 +225,7 @@ stages:
     - src/finreason/training/objectives/retriever.py
     - src/finreason/training/processes.py
     - src/finreason/training/synthetic
+    - src/finreason/training/threads.py
     outs:
     - models/retriever
     - reports/training/retriever.csv
@@ -237,6 +239,7 @@ stages:
     - src/finreason/answering/candidates.py
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
+    - src/finreason/datasets/written
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
     - src/finreason/features/history.py
@@ -245,7 +248,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -282,6 +285,7 @@ stages:
     - src/finreason/training/processes.py
     - src/finreason/training/synthetic
     - src/finreason/training/targets.py
+    - src/finreason/training/threads.py
     outs:
     - models/generator
     - reports/training/generator.csv
@@ -296,6 +300,7 @@ stages:
     - src/finreason/answering/candidates.py
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
+    - src/finreason/datasets/written
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
     - src/finreason/features/history.py
@@ -304,7 +309,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -341,6 +346,7 @@ stages:
     - src/finreason/training/processes.py
     - src/finreason/training/synthetic
     - src/finreason/training/targets.py
+    - src/finreason/training/threads.py
     outs:
     - models/consistency
     - reports/training/consistency.csv
@@ -397,6 +403,7 @@ stages:
     - src/finreason/training/loop.py
     - src/finreason/training/muon.py
     - src/finreason/training/questions
+    - src/finreason/training/threads.py
     outs:
     - models/lines
   bundle:
@@ -417,6 +424,7 @@ stages:
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
+    - src/finreason/datasets/written
     - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
@@ -428,7 +436,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -463,6 +471,7 @@ stages:
     - src/finreason/training/objectives/reranker.py
     - src/finreason/training/regression.py
     - src/finreason/training/synthetic
+    - src/finreason/training/threads.py
     outs:
     - models/bundle
   evaluate:
@@ -497,6 +506,7 @@ stages:
     - src/finreason/datasets/filings/pins.tsv
     - src/finreason/datasets/filings/store.py
     - src/finreason/datasets/records.py
+    - src/finreason/datasets/written
     - src/finreason/documents/figures.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
@@ -551,6 +561,7 @@ stages:
     - src/finreason/training/regression.py
     - src/finreason/training/synthetic
     - src/finreason/training/targets.py
+    - src/finreason/training/threads.py
     outs:
     - reports/evaluation
   register:
@@ -689,7 +700,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -718,6 +729,7 @@ stages:
     - src/finreason/program/syntax.py
     - src/finreason/training/loop.py
     - src/finreason/training/muon.py
+    - src/finreason/training/threads.py
     outs:
     - models/arith/module
   arith_adapters:
@@ -761,7 +773,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -793,6 +805,7 @@ stages:
     - src/finreason/training/muon.py
     - src/finreason/training/processes.py
     - src/finreason/training/regression.py
+    - src/finreason/training/threads.py
     outs:
     - models/arith/bundle
   arith_evaluate:
@@ -837,7 +850,7 @@ stages:
     - src/finreason/features/lexicon.py
     - src/finreason/features/page_view.py
     - src/finreason/features/query.py
-    - src/finreason/features/sentence_years.py
+    - src/finreason/features/sentence_lists.py
     - src/finreason/features/table_view.py
     - src/finreason/features/vocabulary.py
     - src/finreason/features/words.py
@@ -868,6 +881,7 @@ stages:
     - src/finreason/training/loop.py
     - src/finreason/training/muon.py
     - src/finreason/training/regression.py
+    - src/finreason/training/threads.py
     outs:
     - reports/arith/evaluation
   arith_register:

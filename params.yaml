@@ -48,20 +48,22 @@ profiles:
       encoder: {width: 64, layers: 1, convolutions: 0}
       loop: {epochs: 1, batch_size: 48, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
       negatives: all # or random, bm25, self_mined, number_aware, each with a negative_ratio
+      written_records: 9000
       synthetic: 1500
       members: 1
     generator:
-      encoder: {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.12}
+      encoder: {width: 128, layers: 2, cross_attention: true, dropout: 0.1, word_dropout: 0.12}
       reading: {sentences: 5, rows: 20}
       loop:
-        epochs: 6
-        batch_size: 96
-        accumulation: 3
+        epochs: 7
+        batch_size: 176
+        accumulation: 4
+        threads: 4
         optimizer: muon
         learning_rate: 8.0e-3
         weight_decay: 0.2
         averaging: 0.1
-      synthetic: 6000
+      synthetic: 7000
       unanswerable: 0.3
       augmentations: [] # any of switch, add_subtract, multiply_divide, identity
       order: shuffled # or curriculum
@@ -71,7 +73,7 @@ profiles:
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
-    bundle: {beam: 8, coverage: 0.8, reranker: {epochs: 5}}
+    bundle: {beam: 8, coverage: 0.8, reranker: {epochs: 5, written_records: 14000}}
     arithmodel:
       adapters:
         language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: side, rank: 8} # or lora, or llama_adapter

@@ -18,7 +18,7 @@ from finreason.program.grammar import DECLINE, FIRST_OPERAND, LOOKUP, MAX_STEPS,
 from finreason.training.objectives.likelihood import log_likelihoods
 from finreason.training.targets import target_for, trace
 
-DEEP = replace(ENCODER, layers=2, convolutions=2)
+DEEP = replace(ENCODER, layers=2, convolutions=2, cross_attention=True)
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from finreason.models.torch.storage import load_generator
 from finreason.program import parse
 from finreason.training.assemble import BundleSettings, assemble_bundle
 from finreason.training.ensemble import Job
-from finreason.training.examples import STAGES, Example
+from finreason.training.examples import STAGES, Example, with_written
 from finreason.training.loop import Run, fit
 from finreason.training.objectives import consistency
 from finreason.training.objectives.generator import GeneratorSettings, SupervisedObjective, train_generator
@@ -164,6 +164,14 @@ def test_an_odd_epoch_has_the_same_batches_after_a_resume(tiny_bundle):
     assert first == second
 
 
+def test_a_draw_of_written_records_keeps_every_other():
+    others = [Record("a", "finqa", PAGE, ()), Record("b", "finqa_written", PAGE, (), incoming=True)]
+    records = [*others, *(Record(str(number), "finqa_written", PAGE, ()) for number in range(5))]
+    assert with_written(records, 0, 0) == others
+    assert with_written(records, 3, 0)[:2] == others and len(with_written(records, 3, 0)) == 5
+    assert with_written(records, None, 0) == with_written(records, 9, 0) == records
+
+
 def test_training_is_repeatable_and_members_differ(tiny_bundle, tmp_path):
     settings = GeneratorSettings(replace(ENCODER, dropout=0.1), loop(1), synthetic=20, members=2)
     for name, members in (("pair", 2), ("single", 1)):  # in worker processes, then in this one
@@ -176,6 +184,21 @@ def test_training_is_repeatable_and_members_differ(tiny_bundle, tmp_path):
         for name in ("pair/member-0", "pair/member-1", "single/member-0")
     )
     assert first == alone != second
+
+
+def test_threads_give_the_gradient_of_one_and_the_same_noise_on_any_number_of_cores(tiny_bundle, tmp_path):
+    def trained(threads, noise):
+        encoder, out = replace(ENCODER, dropout=noise, word_dropout=noise), tmp_path / f"{threads} {noise}"
+        steps = loop(1, accumulation=3, threads=threads, optimizer="muon", max_steps=3)
+        settings, losses = GeneratorSettings(encoder, steps, synthetic=0, members=1), []
+        records, retriever = sample_records("train", 4), tiny_bundle / "retriever"
+        train_generator(
+            records, [], retriever, settings, out, tmp_path, lambda _, m: losses.append(m["loss"])
+        )
+        return losses, sha256(out / "member-0.safetensors")
+
+    assert trained(2, 0.0)[0] == pytest.approx(trained(1, 0.0)[0], rel=1e-4)
+    assert trained(2, 0.2) == trained(3, 0.2) != trained(2, 0.0)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from finreason.documents.page import Page, page_from_dict
 from finreason.files import read_lines, write_lines
 
 FORMAT_VERSION = 1
-BENCHMARKS = ("finqa", "convfinqa", "tatqa", "finqa_written")  # any other source is a user's own
+BENCHMARKS = ("finqa", "convfinqa", "tatqa", "finqa_written")
 STAGES = ("easy", "medium", "hard")  # of the curriculum
 
 
@@ -38,6 +38,12 @@ class Record:
     duplicate_columns: bool = False
     non_numeric: bool = False
     stage: str | None = None  # "easy", "medium" or "hard", once the curriculum has run
+    incoming: bool = False  # from a user's file, whose source may have the name of a benchmark not fetched
+
+    @property
+    def own(self) -> bool:
+        """Whether it is a user's, and not public data."""
+        return self.incoming or self.source not in BENCHMARKS
 
     def turn_id(self, index: int) -> str:
         """The turn's id in the leaderboard format."""

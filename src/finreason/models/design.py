@@ -26,6 +26,7 @@ class EncoderSettings:
     layers: int = 2
     word_width: int = 64
     convolutions: int = 2  # over labels and sentences; 0 reads them as bags of words
+    cross_attention: bool = False  # before the last layer, each item attends to the question's words
     dropout: float = 0.1
     word_dropout: float = 0.1
 

@@ -1,8 +1,10 @@
 """An example is one labelled query. Every objective starts from examples."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from finreason.datasets import written
 from finreason.datasets.records import STAGES, Record
 from finreason.documents.page import Page
 from finreason.errors import ProgramError
@@ -43,6 +45,15 @@ def examples_of(records: Iterable[Record]) -> list[Example]:
                 )
             history += (Exchange.of(turn.question, program, view.page.table),)
     return examples
+
+
+def with_written(records: Sequence[Record], count: int | None, seed: int) -> Sequence[Record]:
+    """All that people labelled, and a draw of `count` of the written ones. None takes them all."""
+    places = [i for i, record in enumerate(records) if record.source == written.SOURCE and not record.own]
+    if count is None or count >= len(places):
+        return records
+    left_out = set(random.Random(seed).sample(places, len(places) - count))
+    return [record for i, record in enumerate(records) if i not in left_out]
 
 
 def result_of(program: Program | None, example: Example) -> Result | None:

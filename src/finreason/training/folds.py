@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finreason.answering import load
-from finreason.datasets.records import BENCHMARKS, Record, page_share
+from finreason.datasets.records import Record, page_share
 from finreason.evaluation import evaluate
 from finreason.evaluation.folds import Folds
 from finreason.models.bundle import read_manifest
@@ -45,7 +45,7 @@ class Recipe:
 
 def folds_of(records: Sequence[Record], count: int) -> Iterator[list[Record]]:
     """The users' records, by the hash of their page. A fold with none is skipped."""
-    own = [record for record in records if record.source not in BENCHMARKS]
+    own = [record for record in records if record.own]
     for number in range(count):
         if fold := [r for r in own if int(page_share(r.page.id, "fold") * count) == number]:
             yield fold

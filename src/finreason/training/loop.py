@@ -22,6 +22,7 @@ from finreason.errors import InputError
 from finreason.files import replacing
 from finreason.models.torch.storage import best_device
 from finreason.training.muon import Muon
+from finreason.training.threads import backward_in_threads, pool
 
 T = TypeVar("T")
 Listener = Callable[[int, dict[str, float]], None]
@@ -42,13 +43,15 @@ class LoopSettings:
     device: str = "auto"
     mixed_precision: bool = True  # bfloat16, on a GPU
     processes: int = 1  # more than one starts torchrun: one for each GPU
+    threads: int = 1  # on a CPU, so many of a batch's parts are worked on at once
     max_steps: int | None = None  # stop early, to try a configuration out
     checkpoint_seconds: float = 60.0
 
     def __post_init__(self) -> None:
         require(self.epochs >= 0, "epochs cannot be negative")
         require(
-            min(self.batch_size, self.accumulation, self.processes) > 0, "sizes and counts must be positive"
+            min(self.batch_size, self.accumulation, self.processes, self.threads) > 0,
+            "sizes and counts must be positive",
         )
         require(0 < self.warmup < 1 and 0 <= self.averaging < 1, "warmup and averaging are shares of the run")
 
@@ -112,14 +115,16 @@ def in_batches(
     """Shuffled batches of examples of about the same length, which wastes little on padding.
 
     With `parts`, only each part of a batch is alike, so that they can be sorted more finely and still mix.
+    The longest part comes first, which lets threads finish together.
     """
     shuffled, runs = rng.sample(list(examples), len(examples)), []
     each, pooled = math.ceil(size / parts), 16 * parts**2
     for start in range(0, len(shuffled), each * pooled):
-        pool = sorted(shuffled[start : start + each * pooled], key=length)
-        runs += [pool[first : first + each] for first in range(0, len(pool), each)]
+        ordered = sorted(shuffled[start : start + each * pooled], key=length)
+        runs += [ordered[first : first + each] for first in range(0, len(ordered), each)]
     rng.shuffle(runs)
-    return [list(chain(*runs[first : first + parts])) for first in range(0, len(runs), parts)]
+    batches = (runs[first : first + parts] for first in range(0, len(runs), parts))
+    return [list(chain(*sorted(batch, key=lambda run: (-len(run), -length(run[-1]))))) for batch in batches]
 
 
 def _optimizers(model: nn.Module, settings: LoopSettings) -> list[torch.optim.Optimizer]:
@@ -139,7 +144,11 @@ def _optimizers(model: nn.Module, settings: LoopSettings) -> list[torch.optim.Op
         fused=True,
     )
     muon = {"params": matrices, "peak": settings.learning_rate, "weight_decay": settings.weight_decay}
-    return [adam, Muon([muon])] if matrices else [adam]
+    return (
+        [adam, Muon([muon], pool(settings.threads).map if settings.threads > 1 else map)]
+        if matrices
+        else [adam]
+    )
 
 
 def _restore(run: Run) -> dict[str, Any] | None:
@@ -169,13 +178,17 @@ def _backward(model: nn.Module, objective: Objective, batch: Sequence[Any], sett
     device = next(model.parameters()).device
     total = torch.zeros((), device=device)
     share = batch[rank::world]
-    size = math.ceil(len(share) / settings.accumulation)
-    for index in range(settings.accumulation):
-        if part := share[index * size : (index + 1) * size]:
-            with torch.autocast(
-                device.type, torch.bfloat16, settings.mixed_precision and device.type == "cuda"
-            ):
-                loss = objective.loss(model, part) * len(part) / len(batch)
+    size = max(math.ceil(len(share) / settings.accumulation), 1)
+    parts = [share[first : first + size] for first in range(0, len(share), size)]
+
+    def loss_of(part: Sequence[Any]) -> Tensor:
+        with torch.autocast(device.type, torch.bfloat16, settings.mixed_precision and device.type == "cuda"):
+            return objective.loss(model, part) * len(part) / len(batch)
+
+    if settings.threads > 1 and device.type == "cpu":
+        total = backward_in_threads(model, loss_of, parts, settings.threads)
+    else:
+        for loss in map(loss_of, parts):
             loss.backward()
             total += loss.detach()
     if world > 1:

@@ -1,5 +1,6 @@
 """Muon, an optimiser for weight matrices (Jordan et al., 2024; scaled as in Liu et al., 2025)."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -28,16 +29,18 @@ class Muon(torch.optim.Optimizer):
     torch's own computes in bfloat16, which most processors emulate slowly.
     """
 
-    def __init__(self, groups: list[dict[str, Any]]) -> None:
+    def __init__(self, groups: list[dict[str, Any]], each: Callable[..., Iterable[Tensor]] = map) -> None:
+        """`each` is `map`, or that of a pool of threads."""
         super().__init__(groups, {"lr": 0.0})
+        self.each = each
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in group["params"]:
-                if weight.grad is None:
-                    continue
+            weights, ahead = [weight for weight in group["params"] if weight.grad is not None], []
+            for weight in weights:
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
+                ahead.append(weight.grad.lerp(momentum.lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM))
+            for weight, update in zip(weights, self.each(_orthogonal, ahead), strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(_orthogonal(ahead), alpha=group["lr"] * 0.2 * max(weight.shape) ** 0.5)
+                weight.sub_(update, alpha=group["lr"] * 0.2 * max(weight.shape) ** 0.5)

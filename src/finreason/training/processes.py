@@ -42,7 +42,8 @@ class Task(Protocol):
 
 def perform_all(tasks: Sequence[Task], listener: Listener | None) -> None:
     ranks = tasks[0].loop.processes
-    workers = min(len(tasks), cores(), 8) if tasks[0].one_thread and ranks == 1 else 1
+    room = max(cores() // tasks[0].loop.threads, 1)
+    workers = min(len(tasks), room, 8) if tasks[0].one_thread and ranks == 1 else 1
 
     def report(member: int, step: int, metrics: dict[str, float]) -> None:
         if listener:

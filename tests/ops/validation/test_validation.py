@@ -197,7 +197,8 @@ def test_a_source_may_be_called_tatqa_unless_that_benchmark_is_fetched():
     fetch.run(PARAMS)
     write(Path("data/incoming/tatqa.json"), sample_entries("acme", 5)[0])
     validate.run(PARAMS)
-    assert "tatqa" in {record.source for record in load_records(Path("data/validated/train.jsonl"))}
+    owned = {record.source: record.own for record in load_records(Path("data/validated/train.jsonl"))}
+    assert owned["tatqa"] and not owned["finqa"]
     manifest = read_json(Path("data/raw/manifest.json"))
     write(Path("data/raw/manifest.json"), manifest | {"files": {"tatqa/train.json": ""}})
     with pytest.raises(InputError, match="tatqa is a benchmark's"):

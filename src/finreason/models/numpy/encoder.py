@@ -1,4 +1,4 @@
-"""The compact encoder's forward pass. models/encoder.py explains it."""
+"""The compact encoder's forward pass. models/torch/encoder.py explains it."""
 
 import numpy as np
 
@@ -76,6 +76,18 @@ class CompactEncoder:
         )
         items += w.linear(f"{name}.feed.3", relu(w.linear(f"{name}.feed.1", w.norm(f"{name}.feed.0", items))))
 
+    def _cross(self, items: np.ndarray, question: np.ndarray, batch: Batch) -> None:
+        w, (count, size, width), length = self.weights, items.shape, question.shape[1]
+        query = w.linear("cross.query", w.norm("cross.norm", items)).reshape(count, size, HEADS, -1)
+        projected = w.linear("cross.project", question).reshape(count, length, 2, HEADS, -1)
+        key, value = projected.transpose(2, 3, 0, 1, 4)
+        scores = query.transpose(2, 0, 1, 3) @ key.swapaxes(-1, -2)
+        scores *= (width // HEADS) ** -0.5
+        words = (batch.links.routes[..., None] // len(Link) == np.arange(length)).astype(np.float32)
+        scores += w["cross.bias"][:, None, None, None] * np.minimum(batch.links.weights @ words, 1)
+        scores += penalty(batch.word_mask)[:, None]
+        items += w.linear("cross.merge", (softmax(scores) @ value).transpose(1, 2, 0, 3).reshape(items.shape))
+
     def __call__(self, batch: Batch) -> Encoded:
         w, question, stream = self.weights, self._question(batch), self._stream(batch)
         count, width = len(question), question.shape[-1]
@@ -102,5 +114,7 @@ class CompactEncoder:
 
         padding = penalty(batch.item_mask)[:, None]
         for layer in range(self.settings.layers):
+            if self.settings.cross_attention and layer == self.settings.layers - 1:
+                self._cross(items, question, batch)
             self._layer(f"layers.{layer}", items, batch, padding)
         return question, summary, w.norm("norm", items)

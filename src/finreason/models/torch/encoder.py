@@ -5,6 +5,7 @@ number knows which words it matches and how: the "from" year or the "to" year, t
 Items then attend to each other, with a bias for how they stand on the page.
 """
 
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,9 @@ from finreason.features.items import Link
 from finreason.features.vocabulary import UNKNOWN
 from finreason.models.batch import RELATIONS, Batch, Links
 from finreason.models.design import HEADS, EncoderSettings
+
+# A training thread's own source of dropout. None: torch's global one.
+NOISE: ContextVar[torch.Generator | None] = ContextVar("noise", default=None)
 
 
 def on_device(batch: Batch, device: torch.device) -> Batch:
@@ -36,7 +40,7 @@ class Dropout(nn.Dropout):
     def forward(self, values: Tensor) -> Tensor:
         if not (self.training and self.p):
             return values
-        return values * torch.rand_like(values).ge_(self.p).div_(1 - self.p)
+        return values * torch.empty_like(values).uniform_(generator=NOISE.get()).ge_(self.p).div_(1 - self.p)
 
 
 class CompactText(nn.Module):
@@ -55,7 +59,8 @@ class CompactText(nn.Module):
 
     def _embed(self, ids: Tensor) -> Tensor:
         if self.training:
-            ids = ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.word_dropout, UNKNOWN)
+            noise = torch.rand(ids.shape, device=ids.device, generator=NOISE.get())
+            ids = ids.masked_fill(noise < self.word_dropout, UNKNOWN)
         return self.embedding(ids)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -100,6 +105,27 @@ class _Layer(nn.Module):
         return items + self.dropout(self.feed(items))
 
 
+class _CrossAttention(nn.Module):
+    """Links bring an item only the words that it matches. Here it also reads those that it lacks."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, width)
+        self.project = nn.Linear(width, 2 * width)
+        self.merge = nn.Linear(width, width)
+        self.bias = nn.Parameter(torch.tensor([2.0, -2.0, 0.0, 0.0]))  # of each head, toward linked words
+
+    def forward(self, items: Tensor, question: Tensor, batch: Batch) -> Tensor:
+        query = self.query(self.norm(items)).unflatten(-1, (HEADS, -1)).transpose(1, 2)
+        key, value = self.project(question).unflatten(-1, (2, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        words = functional.one_hot(batch.links.routes // len(Link), question.size(1)).float()
+        bias = (batch.links.weights @ words).clamp(max=1)[:, None] * self.bias[:, None, None]
+        bias = bias + (~batch.word_mask)[:, None, None] * -1e4
+        weights = (query @ key.transpose(-1, -2) * key.size(-1) ** -0.5 + bias).softmax(-1)
+        return items + self.merge((weights @ value).transpose(1, 2).flatten(2))
+
+
 class Encoder(nn.Module):
     def __init__(self, settings: EncoderSettings, text: nn.Module) -> None:
         super().__init__()
@@ -115,6 +141,7 @@ class Encoder(nn.Module):
             nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
         )
         self.layers = nn.ModuleList(_Layer(width, settings.dropout) for _ in range(settings.layers))
+        self.cross = _CrossAttention(width) if settings.cross_attention else None
         self.norm = nn.LayerNorm(width)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
@@ -142,5 +169,7 @@ class Encoder(nn.Module):
 
         padding = (~batch.item_mask)[:, None, None, :] * -1e4
         for layer in self.layers:
+            if self.cross and layer is self.layers[-1]:
+                items = self.cross(items, question, batch)
             items = layer(items, batch.relations, padding)
         return question, summary, self.norm(items)

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def run(params: dict[str, Any]) -> None:
         taken: set[str] = set()
         for path in paths:
             records, unreadable = read_user_file(path, source)
-            records = [fixed(record, fixes) for record in records]
+            records = [replace(fixed(record, fixes), incoming=True) for record in records]
             checked.append(
                 check_file(
                     suites, path.as_posix(), records, unreadable, settings.max_quarantined, taken, labels

@@ -16,7 +16,7 @@ from typing import Literal
 from torch import Tensor
 
 from finreason.config import require
-from finreason.datasets.records import BENCHMARKS, STAGES, Record
+from finreason.datasets.records import STAGES, Record
 from finreason.models.decoding.choices import Choices, Reading
 from finreason.models.design import Design, EncoderSettings, load_design
 from finreason.models.numpy.loading import load_scorers
@@ -74,9 +74,9 @@ def _bulk(target: Target) -> int:
 
 
 def _mix(records: Sequence[Record], settings: GeneratorSettings, seed: int) -> list[Record]:
-    own = [record for record in records if record.source not in BENCHMARKS]
+    own = [record for record in records if record.own]
     if settings.benchmark_records is not None:
-        others = [record for record in records if record.source in BENCHMARKS]
+        others = [record for record in records if not record.own]
         records = own + random.Random(seed).sample(others, min(settings.benchmark_records, len(others)))
     return [*records, *own * (settings.own_repeats - 1)]
 
@@ -87,7 +87,7 @@ class SupervisedObjective:
         self.design, self.seed = job.design, seed
         self.retrievers = load_scorers(job.upstream[0])
         examples = examples_of(_mix(job.records, self.settings, seed))
-        self.own = examples_of(record for record in job.records if record.source not in BENCHMARKS)
+        self.own = examples_of(record for record in job.records if record.own)
         self.generated = QuestionGenerator(examples)
         self.real = self._prepare(examples)
         self._made: dict[int, list[tuple[Example, Choices, Target]]] = {}

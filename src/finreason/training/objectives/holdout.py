@@ -1,5 +1,6 @@
 """A generator's score on held-out pages while it trains. Earlier turns are given their labels."""
 
+import random
 from collections.abc import Sequence
 
 from finreason.answering.candidates import propose
@@ -10,9 +11,12 @@ from finreason.program.grammar import DECLINE
 from finreason.training.examples import Example, result_of
 from finreason.training.objectives.likelihood import offers
 
+_ENOUGH = 1500  # examples; the score is taken after every epoch
+
 
 class Holdout:
     def __init__(self, examples: Sequence[Example], retrievers: Sequence[FactScorer], design: Design) -> None:
+        examples = random.Random(0).sample(examples, min(len(examples), _ENOUGH))
         self.choices = offers(examples, retrievers, design, gold=False)
         self.answers = [result_of(example.program, example) for example in examples]
 

@@ -19,11 +19,11 @@ from torch import Tensor, nn
 
 from finreason.answering.engine import Engine, Request
 from finreason.config import require
-from finreason.datasets.records import BENCHMARKS, Record
+from finreason.datasets.records import Record
 from finreason.models.reranker import SHORTLIST, Reranker, known, numbered
 from finreason.models.reranker_features import ProgramFeatures
 from finreason.models.torch.reranker import RerankerNetwork
-from finreason.training.examples import Example, examples_of, result_of
+from finreason.training.examples import Example, examples_of, result_of, with_written
 from finreason.training.loop import LoopSettings, Run, fit, in_batches, seeded
 from finreason.training.synthetic import QuestionGenerator
 
@@ -40,13 +40,14 @@ class RerankerSettings:
     weight: float = 0.9  # of its score, beside the generator's log-probability
     synthetic: int = 2000  # generated questions that join the real ones
     own_repeats: int = 3  # how often an epoch shows each question of a user's source
+    written_records: int | None = None  # a draw of so many of the written ones; None for all
     seed: int = 0
     start: str | None = None  # a bundle whose reranker to keep, if it has one
 
     def __post_init__(self) -> None:
         require(
-            min(self.members, self.synthetic, self.weight) >= 0,
-            "members, synthetic and weight cannot be negative",
+            min(self.members, self.synthetic, self.weight, self.written_records or 0) >= 0,
+            "members, synthetic, weight and written_records cannot be negative",
         )
         require(
             min(self.width, self.epochs, self.own_repeats) > 0,
@@ -112,8 +113,9 @@ def train_reranker(engine: Engine, train: Sequence[Record], settings: RerankerSe
     if settings.start and (kept := Reranker.of_bundle(Path(settings.start))):
         return kept
     rng = random.Random(settings.seed)
-    public = examples_of(record for record in train if record.source in BENCHMARKS)
-    own = examples_of(record for record in train if record.source not in BENCHMARKS)
+    train = with_written(train, settings.written_records, settings.seed)
+    public = examples_of(record for record in train if not record.own)
+    own = examples_of(record for record in train if record.own)
     made = QuestionGenerator(public + own).examples(settings.synthetic, rng)
     contests = _contests(engine, public + made) + _contests(engine, own) * settings.own_repeats
     cues = _common([contest.cues for contest in contests])

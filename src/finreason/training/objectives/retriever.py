@@ -23,7 +23,7 @@ from finreason.models.retrieval import best_first, score_facts
 from finreason.models.torch.retriever import Retriever, make_retriever
 from finreason.models.torch.storage import load_retriever
 from finreason.training.ensemble import Job, train_members
-from finreason.training.examples import Example, examples_of, fit_vocabulary
+from finreason.training.examples import Example, examples_of, fit_vocabulary, with_written
 from finreason.training.loop import Listener, LoopSettings, Run, fit, in_batches
 from finreason.training.objectives.negatives import Negatives, bm25, draw_negatives
 from finreason.training.synthetic import QuestionGenerator
@@ -38,12 +38,14 @@ class RetrieverSettings:
     negatives: Negatives = "all"
     negative_ratio: int = 3
     synthetic: int = 2000  # generated questions that join the real ones
+    written_records: int | None = None  # a draw of so many of the written ones; None for all
     members: int = 1
     seed: int = 0
     start: str | None = None  # a bundle to go on from, whose design then stands
 
     def __post_init__(self) -> None:
         require(min(self.members, self.negative_ratio) > 0, "members and negative_ratio must be positive")
+        require((self.written_records or 0) >= 0, "written_records cannot be negative")
 
 
 class _Instance(NamedTuple):
@@ -56,7 +58,7 @@ class RetrieverObjective:
     def __init__(self, model: Retriever, job: Job, seed: int) -> None:
         self.settings: RetrieverSettings = job.settings
         self.seed = seed
-        examples = examples_of(job.records)
+        examples = examples_of(with_written(job.records, self.settings.written_records, seed))
         examples += QuestionGenerator(examples).examples(self.settings.synthetic, random.Random(seed))
         self.instances = [
             self._instance(model, example) for example in examples if example.program and example.facts

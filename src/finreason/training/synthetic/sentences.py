@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from finreason.features.page_view import PageView
-from finreason.features.sentence_years import lists_of, number_years
+from finreason.features.sentence_lists import lists_of, number_years
 from finreason.features.words import MONTHS, Word
 from finreason.training.synthetic.sheets import Figure, Period, Series, Sheet
 
