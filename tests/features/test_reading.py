@@ -80,7 +80,7 @@ def test_listed_numbers_get_their_names(sentence, last_words):
     ],
 )
 def test_cells_get_their_years(table, years):
-    view = PageView(Page("p", (), tuple(map(tuple, table)), ()))
+    view = PageView(Page("p", tuple(map(tuple, table))))
     assert [cell.year for row in range(len(table)) for cell in view.table.cells(row)] == years
 
 
@@ -93,7 +93,7 @@ def test_cells_get_their_years(table, years):
 )
 def test_only_finqa_s_cells_are_repaired(sentence, header, label):
     table = PageView(
-        Page("p", (sentence,), (("", "number ofsharespurchased"), ("cards 2013 net", "5")), ())
+        Page("p", (("", "number ofsharespurchased"), ("cards 2013 net", "5")), (sentence,))
     ).table
     assert [" ".join(w.form for w in words) for words in (table.headers[1], table.labels[1])] == [
         header,
