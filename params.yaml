@@ -112,34 +112,34 @@ profiles:
     lines: {start: champion, parser: {start: champion}}
     bundle: {beam: 8, coverage: 0.8}
 
-  # The most that a laptop can do.
+  # Two generators, each trained for longer, and three rerankers.
   best:
     fetch: {source: auto, also: [tatqa, finqa_written]}
     validate: {max_quarantined: 0.05, gate_share: 0.3}
     curriculum: {seed: 42, holdout_share: 0.05}
     retriever:
-      encoder: {width: 96, layers: 2, convolutions: 1, word_width: 32, dropout: 0.15, word_dropout: 0.15}
-      loop: {epochs: 2, batch_size: 48, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      encoder: {width: 64, layers: 1, convolutions: 0}
+      loop: {epochs: 1, batch_size: 48, optimizer: muon, learning_rate: 6.0e-3, weight_decay: 0.2, averaging: 0.2}
+      written_records: 9000
       synthetic: 1500
-      members: 2
     generator:
-      encoder: {width: 128, layers: 2, dropout: 0.1, word_dropout: 0.12}
+      encoder: {width: 128, layers: 2, cross_attention: true, dropout: 0.1, word_dropout: 0.15}
       loop:
-        epochs: 6
-        batch_size: 96
-        accumulation: 3
+        epochs: 9
+        batch_size: 176
+        accumulation: 4
         optimizer: muon
         learning_rate: 8.0e-3
         weight_decay: 0.2
         averaging: 0.1
-      synthetic: 6000
+      synthetic: 7000
       unanswerable: 0.3
-      members: 6
+      members: 2
     consistency:
       loop: {epochs: 0, batch_size: 16, learning_rate: 1.0e-4, keep: best}
       records: 1000
       synthetic: 300
-    bundle: {beam: 8, coverage: 0.8, reranker: {members: 4, epochs: 5}}
+    bundle: {beam: 8, coverage: 0.8, reranker: {members: 3, epochs: 5, written_records: 20000}}
     arithmodel:
       adapters: {language: {base: HuggingFaceTB/SmolLM2-135M-Instruct, adapter: side, rank: 8}}
 
