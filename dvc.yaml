@@ -665,6 +665,7 @@ stages:
     - src/finreason/arith/quantities.py
     - src/finreason/arith/trees.py
     - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
     - src/finreason/numeric.py
@@ -758,6 +759,7 @@ stages:
     - src/finreason/arith/writing.py
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py
@@ -835,6 +837,7 @@ stages:
     - src/finreason/arith/writing.py
     - src/finreason/datasets/benchmarks/finqa_text.py
     - src/finreason/datasets/records.py
+    - src/finreason/documents/figures.py
     - src/finreason/documents/numerals.py
     - src/finreason/documents/page.py
     - src/finreason/documents/periods.py

@@ -50,7 +50,7 @@ def test_it_declines_what_the_report_does_not_have(ask, question):
     assert (answer.answer, answer.program, answer.evidence) == (None, None, ())
 
 
-@pytest.mark.parametrize(("benchmark", "least"), [("finqa", 130), ("tatqa", 160)])
+@pytest.mark.parametrize(("benchmark", "least"), [("finqa", 132), ("convfinqa", 500), ("tatqa", 160)])
 def test_its_accuracy_on_real_pages_has_not_slipped(real_data, benchmark, least):
     records = read_dataset(real_data / benchmark / "dev.json")[:200]
     assert sum(result.right for result in evaluate(finreason.load_model("packaged"), records)) >= least

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from finreason.arith.trees import Operation, Tree, evaluate, infix, leaves
+from finreason.documents.figures import POWERS
 from finreason.documents.numerals import CURRENCY, SCALES, numeral
 from finreason.errors import InputError
 from finreason.numeric import PLAIN_SIGNS, is_year
@@ -33,8 +34,7 @@ _MULTIPLES: dict[str, float] = {
     "dozen": 12,
 }
 _MULTIPLES |= {"halve": 0.5, "halvi": 0.5, "time ": 1.5, "time-": 1.5}
-_POWERS = {"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
-_SCALES = {word: 10 ** _POWERS[name] for word, name in SCALES.items()}
+_SCALES = {word: 10 ** POWERS[name] for word, name in SCALES.items()}
 _SCALES |= {"grand": 1000, "mil": 10**6, "mln": 10**6, "bln": 10**9, "bil": 10**9, "cr": 10**7, "dozen": 12}
 _GLYPHS = {"½": "half", "¼": "a quarter", "¾": "three quarters"}
 

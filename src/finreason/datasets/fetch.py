@@ -123,7 +123,7 @@ def fetch_tatqa(out: Path, attempts: int = 4) -> list[str]:
         try:
             found = {file: download(Download(*pin, {file: None}), attempts) for file, pin in TATQA.items()}
         except NotOnHost:
-            if os.environ.get("FINREASON_DATA_MIRROR"):
+            if _mirror():
                 return []
             raise
     for file, path in found.items():
@@ -147,7 +147,7 @@ def fetch_filings(out: Path, attempts: int = 4, wanted: Sequence[Pin] | None = N
         try:
             content = read_bytes(download(Download(pin.path, pin.blob_id, {pin.file: None}), attempts))
         except NotOnHost:
-            if number == 0 and os.environ.get("FINREASON_DATA_MIRROR"):
+            if number == 0 and _mirror():
                 return
             raise
         _write(out / pin.file, zipped(content) if pin.file.endswith(".gz") else content)
@@ -188,8 +188,12 @@ def blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
+def _mirror() -> str:
+    return os.environ.get("FINREASON_DATA_MIRROR", "")
+
+
 def _address(item: Download) -> str:
-    host = os.environ.get("FINREASON_DATA_MIRROR") or _HOST
+    host = _mirror() or _HOST
     if not host.startswith(("http://", "https://")):
         raise InputError(f"FINREASON_DATA_MIRROR is {host!r}; expected an http:// or https:// address")
     return f"{host.rstrip('/')}/{item.path}"
